@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+
+namespace tyndall {
+
+// Pixels [x, x + width) by [y, y + height), with y down.
+struct Rect {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+  int height = 0;
+
+  [[nodiscard]] bool empty() const { return width <= 0 || height <= 0; }
+  bool operator==(const Rect&) const = default;
+};
+
+// The caller's pixels: scene-linear floats, a pixel's channels side by side. `data` points at the top left pixel.
+// Strides count floats, and are negative for an image stored bottom-up.
+template <class T>
+struct BasicImageView {
+  T* data = nullptr;
+  int width = 0;
+  int height = 0;
+  int channels = 0;
+  std::ptrdiff_t pixel_stride = channels;
+  std::ptrdiff_t row_stride = pixel_stride * width;
+
+  [[nodiscard]] bool empty() const { return data == nullptr; }
+  [[nodiscard]] T* at(int x, int y) const { return data + y * row_stride + x * pixel_stride; }
+};
+
+using ImageView = BasicImageView<const float>;
+using MutableImageView = BasicImageView<float>;
+
+}  // namespace tyndall

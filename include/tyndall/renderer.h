@@ -1,0 +1,59 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tyndall/error.h"
+#include "tyndall/image.h"
+#include "tyndall/scene.h"
+
+namespace tyndall {
+
+enum class Pass { composite, light };
+
+// Calls body(i) once for each i in [0, count), on any threads and in any order, and returns when all are done.
+using ParallelFor = std::function<void(std::size_t count, const std::function<void(std::size_t)>& body)>;
+
+// What to render, and on what. Only `pass` and `vector_target` change a pixel's bits.
+struct Job {
+  Pass pass = Pass::composite;
+  Rect region;                                // the pixels to write; empty for all of them
+  int threads = 0;                            // 0: one for each core
+  ParallelFor parallel_for;                   // the caller's threads, in place of ours
+  const std::atomic<bool>* cancel = nullptr;  // once it is true the render stops soon, part written
+  std::string vector_target;                  // one of vector_targets(); empty for the first
+};
+
+struct Report {
+  bool cancelled = false;
+  std::size_t nan_depths = 0;            // pixels of the depth pass that were NaN
+  std::vector<std::size_t> nan_shadows;  // the same for each light's shadow map
+};
+
+// The instruction sets that this build has and this processor runs, fastest first.
+std::vector<std::string> vector_targets();
+
+// Keeps working memory between renders, but no result. Use each from one thread at a time.
+class Renderer {
+ public:
+  Renderer();
+  Renderer(Renderer&&) noexcept;
+  Renderer& operator=(Renderer&&) noexcept;
+  Renderer(const Renderer&) = delete;
+  Renderer& operator=(const Renderer&) = delete;
+  ~Renderer();
+
+  // Writes the first three channels of `output`, which is the size of the depth pass and overlaps no input.
+  // Throws Error, with nothing written, if the scene or the job cannot be rendered.
+  Report render(const Scene& scene, const Settings& settings, const MutableImageView& output, const Job& job = {});
+
+ private:
+  struct Memory;
+  std::unique_ptr<Memory> memory_;
+};
+
+}  // namespace tyndall
