@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string>
+
+#include "tyndall/parameters.h"
+
+namespace tyndall {
+namespace {
+
+// Matrices typed to three decimals pass; a parent's uneven scale does not.
+constexpr double kMaxShear = 1e-2;
+constexpr double kMinVolume = 1e-6;
+constexpr double kLastRowTolerance = 1e-5;
+
+using Axis = std::array<double, 3>;
+
+double dot(const Axis& a, const Axis& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+Axis cross(const Axis& a, const Axis& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+// Zero where the column has no length.
+Axis unit_column(const Matrix& m, std::size_t column) {
+  const double length = std::hypot(m[0][column], m[1][column], m[2][column]);
+  return length > 0 ? Axis{m[0][column] / length, m[1][column] / length, m[2][column] / length} : Axis{};
+}
+
+void check_matrix(const std::string& key, const Matrix& m) {
+  for (const auto& row : m) {
+    if (!std::ranges::all_of(row, [](double x) { return std::isfinite(x); })) {
+      throw InvalidParameter(key, "holds NaN or infinity; every entry must be a finite number");
+    }
+  }
+
+  const Axis x = unit_column(m, 0);
+  const Axis y = unit_column(m, 1);
+  const Axis z = unit_column(m, 2);
+  if (std::abs(dot(x, cross(y, z))) < kMinVolume) {
+    throw InvalidParameter(key,
+                           "is singular; its first three columns must be the object's X, Y and Z axes, "
+                           "none of them zero or in the plane of the others");
+  }
+  if (std::hypot(m[3][0], m[3][1], m[3][2]) > kLastRowTolerance) {
+    throw InvalidParameter(key,
+                           "its last row must be 0, 0, 0, 1; it looks transposed, "
+                           "so swap rows and columns to put the translation in the last column");
+  }
+  if (std::abs(m[3][3] - 1) > kLastRowTolerance) throw InvalidParameter(key, "its last row must be 0, 0, 0, 1");
+  if (std::max({std::abs(dot(x, y)), std::abs(dot(y, z)), std::abs(dot(z, x))}) > kMaxShear) {
+    throw InvalidParameter(key,
+                           "is sheared; its first three columns must be at right angles, "
+                           "so look for a mistyped entry or a parent with uneven scale");
+  }
+}
+
+void check_value(const std::string& key, const Value& value, const ParameterInfo& info) {
+  if (const auto* number = std::get_if<double>(&value)) check_range(key, *number, info.range);
+  if (const auto* whole = std::get_if<int>(&value)) check_range(key, *whole, info.range);
+  if (const auto* matrix = std::get_if<Matrix>(&value)) check_matrix(key, *matrix);
+  if (const auto* color = std::get_if<Color>(&value)) {
+    for (const double part : *color) check_range(key, part, info.range);
+  }
+  if (const auto* choice = std::get_if<Choice>(&value); choice != nullptr && choice->index >= info.choices.size()) {
+    throw InvalidParameter(key, "is none of its enum's values");
+  }
+}
+
+template <class Owner>
+void check_table(std::span<const Parameter<Owner>> table, const Owner& owner, const std::string& prefix = {}) {
+  for (const auto& [member, info] : table) check_value(prefix + std::string(info.key), member.get(owner), info);
+}
+
+std::string size_of(const ImageView& image) { return std::to_string(image.width) + "x" + std::to_string(image.height); }
+
+// An absent image passes.
+void check_image(const std::string& key, const ImageView& image) {
+  if (image.empty()) return;
+  if (std::min(image.width, image.height) < 1 || std::max(image.width, image.height) > kMaxImageSide) {
+    throw InvalidParameter(key, "is " + size_of(image) + "; each side must be 1 to " + std::to_string(kMaxImageSide));
+  }
+  if (image.channels < 1) throw InvalidParameter(key, "has no channels; it needs at least one");
+}
+
+void check_color_image(const std::string& key, const ImageView& image) {
+  check_image(key, image);
+  if (!image.empty() && image.channels != 3 && image.channels != 4) {
+    throw InvalidParameter(key, "has " + std::to_string(image.channels) + " channels; it must be RGB or RGBA");
+  }
+}
+
+void check_plate(const Plate& plate) {
+  const ImageView& depth = plate.depth.image;
+  if (depth.empty()) throw InvalidParameter("plate.depth", "is missing; every render needs a depth pass");
+  check_image("plate.depth", depth);
+  check_color_image("plate.image", plate.image);
+  if (!plate.image.empty() && (plate.image.width != depth.width || plate.image.height != depth.height)) {
+    throw InvalidParameter("plate.image",
+                           "is " + size_of(plate.image) + "; it must be the size of the depth pass, " + size_of(depth));
+  }
+  check_range("plate.pixel_aspect", plate.pixel_aspect, {.min = 0, .excludes_min = true});
+
+  for (const DepthSample& sample : plate.samples) {
+    const bool inside = sample.x >= 0 && sample.x < depth.width && sample.y >= 0 && sample.y < depth.height;
+    if (!inside || !std::isfinite(sample.weight)) {
+      throw InvalidParameter("plate.samples", "the sample at " + std::to_string(sample.x) + ", " +
+                                                  std::to_string(sample.y) + " must lie inside the " + size_of(depth) +
+                                                  " frame and have a finite weight");
+    }
+  }
+}
+
+}  // namespace
+
+void validate(const Scene& scene, const Settings& settings) {
+  check_table(scene_parameters(), scene);
+  check_table(settings_parameters(), settings);
+  if (scene.medium.near >= scene.medium.far) throw InvalidParameter("medium.near", "must be less than medium.far");
+  check_plate(scene.plate);
+
+  for (std::size_t i = 0; i < scene.lights.size(); ++i) {
+    const Light& light = scene.lights[i];
+    const std::string prefix = light_prefix(i);
+    check_table(light_parameters(), light, prefix);
+    check_image(prefix + "shadow", light.shadow.image);
+    check_color_image(prefix + "cookie", light.cookie.image);
+  }
+}
+
+}  // namespace tyndall
