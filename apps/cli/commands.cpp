@@ -1,0 +1,65 @@
+#include "commands.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "io/exr.h"
+#include "io/output.h"
+#include "io/shot.h"
+
+namespace tyndall::cli {
+namespace {
+
+io::Shot load(const ShotOptions& options) {
+  io::set_exr_threads(options.job.threads);
+  return {options.path, options.job.pass, options.overrides};
+}
+
+io::Image render_and_warn(Renderer& renderer, const io::Shot& shot, const Job& job) {
+  io::Image output = shot.make_output();
+  const Report report = renderer.render(shot.scene(), shot.settings(), output.mutable_view(), job);
+  for (const std::string& warning : shot.warnings(report)) fmt::print(stderr, "tyndall: warning: {}\n", warning);
+  return output;
+}
+
+// The inputs and the renderer's memory are freed on return, before the encoders need theirs.
+io::Image load_and_render(const ShotOptions& options, const std::vector<std::filesystem::path>& outputs) {
+  const io::Shot shot = load(options);
+  io::check_outputs(outputs, shot.inputs());
+  Renderer renderer;
+  return render_and_warn(renderer, shot, options.job);
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+}  // namespace
+
+void render(const ShotOptions& options, const std::vector<std::filesystem::path>& outputs) {
+  io::write_outputs(outputs, load_and_render(options, outputs));
+}
+
+void bench(ShotOptions options, int runs) {
+  options.job.pass = Pass::light;
+  const Job& job = options.job;
+  const io::Shot shot = load(options);
+  Renderer renderer;
+  io::Image output = render_and_warn(renderer, shot, job);  // the warm-up
+  fmt::print("size {}x{}\nlights {}\nvector-target {}\n", output.width(), output.height(), shot.scene().lights.size(),
+             job.vector_target.empty() ? vector_targets().front() : job.vector_target);
+
+  std::vector<double> seconds;
+  for (int run = 1; run <= runs; ++run) {
+    const auto start = std::chrono::steady_clock::now();
+    renderer.render(shot.scene(), shot.settings(), output.mutable_view(), job);
+    seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    fmt::print("run {} {:.6f}\n", run, seconds.back());
+  }
+  fmt::print("seconds {:.6f}\n", median(seconds));
+}
+
+}  // namespace tyndall::cli

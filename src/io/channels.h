@@ -1,0 +1,27 @@
+// Which of a file's channels hold its colour and its depth.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/codec.h"
+
+namespace tyndall::io {
+
+// Channels of one part, in the order wanted. One may come more than once.
+struct Selection {
+  std::size_t part = 0;
+  std::vector<std::size_t> channels;
+};
+
+// Each takes the user's choice, or an empty one where the file leaves no doubt. Otherwise it throws an Error that
+// starts with `file` and lists what there is to choose from.
+
+// R, G, B and, where there is one, A. Grey comes three times.
+Selection select_color(std::span<const Part> parts, const std::string& layer, const std::string& file);
+
+Selection select_depth(std::span<const Part> parts, const std::string& channel, const std::string& file);
+
+}  // namespace tyndall::io

@@ -1,0 +1,99 @@
+#include "io/document.h"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <charconv>
+
+#include "io/files.h"
+#include "io/text.h"
+#include "tyndall/parameters.h"
+
+namespace tyndall::io {
+namespace {
+
+using Entries = std::map<std::string, Document::Entry>;
+using Type = Literal::Type;
+
+Literal number_literal(double number) { return {Type::number, number, fmt::format("{}", number), {}}; }
+
+Literal to_literal(const toml::node& node) {
+  if (const auto* whole = node.as_integer()) return number_literal(static_cast<double>(whole->get()));
+  if (const auto* number = node.as_floating_point()) return number_literal(number->get());
+  if (const auto* text = node.as_string()) return {Type::string, 0, text->get(), {}};
+  if (const auto* flag = node.as_boolean()) return {Type::other, 0, flag->get() ? "true" : "false", {}};
+  if (node.is_table()) return {Type::table, 0, "a table", {}};
+  const auto* array = node.as_array();
+  if (array == nullptr) return {Type::other, 0, "a date or time", {}};
+
+  Literal list{Type::array, 0, "a list", {}};
+  for (const toml::node& item : *array) list.items.push_back(to_literal(item));
+  return list;
+}
+
+template <class Locate>
+void flatten(Entries& entries, const std::string& key, const toml::node& node, const Locate& locate) {
+  entries[key] = {to_literal(node), locate(node)};
+  if (const auto* table = node.as_table()) {
+    for (const auto& [name, child] : *table) flatten(entries, key + "." + std::string(name.str()), child, locate);
+  }
+}
+
+toml::table parse_shot_file(const std::filesystem::path& path) {
+  check_readable(path);
+  try {
+    return toml::parse_file(path.string());
+  } catch (const toml::parse_error& error) {
+    throw Error(fmt::format("{}:{}:{}: {}; a shot file is TOML, in UTF-8", path.string(), error.source().begin.line,
+                            error.source().begin.column, error.description()));
+  }
+}
+
+// People type .5 and bare words at a command line, though TOML has neither.
+Literal bare_literal(const std::string& text) {
+  double number = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  return error == std::errc() && stop == end ? number_literal(number) : Literal{Type::string, 0, text, {}};
+}
+
+}  // namespace
+
+std::string light_key(std::size_t index) { return std::string(parent_of(light_prefix(index))); }
+
+Document::Document(const std::filesystem::path& path) : file_(path.string()) {
+  const auto locate = [&](const toml::node& node) { return fmt::format("{}:{}", file_, node.source().begin.line); };
+  const toml::table root = parse_shot_file(path);
+  for (const auto& [name, node] : root) {
+    if (name.str() != "light") {
+      flatten(entries_, std::string(name.str()), node, locate);
+    } else if (const auto* lights = node.as_array()) {
+      for (const toml::node& light : *lights) flatten(entries_, light_key(light_count_++), light, locate);
+    } else {
+      throw Error(locate(node) + ": light: a shot has a list of lights; start each with [[light]], in double brackets");
+    }
+  }
+}
+
+void Document::set(const std::string& key, const std::string& text, const std::string& origin) {
+  std::erase_if(entries_, [&](const auto& entry) { return is_within(entry.first, key); });
+  try {
+    const toml::table parsed = toml::parse("value = " + text);
+    flatten(entries_, key, parsed.at("value"), [&](const toml::node&) { return origin; });
+  } catch (const toml::parse_error&) {
+    entries_[key] = {bare_literal(text), origin};
+  }
+}
+
+const Literal* Document::find(const std::string& key) const {
+  const auto found = entries_.find(key);
+  return found == entries_.end() ? nullptr : &found->second.value;
+}
+
+void Document::fail(const InvalidParameter& fault) const {
+  std::string key = fault.key();
+  while (!key.empty() && !entries_.contains(key)) key.resize(parent_of(key).size());
+  throw Error(fmt::format("{}: {}", key.empty() ? file_ : entries_.at(key).origin, fault.what()));
+}
+
+}  // namespace tyndall::io

@@ -1,0 +1,69 @@
+#include "io/output.h"
+
+#include <fmt/format.h>
+
+#include <deque>
+
+#include "io/codec.h"
+#include "io/color.h"
+#include "io/files.h"
+#include "io/text.h"
+#include "tyndall/error.h"
+
+namespace tyndall::io {
+namespace {
+
+Encoding choose_encoding(Format format, const Encoding& source) {
+  const bool same = format == source.format && !source.floating;
+  const int whole_bytes = !source.floating && source.bits > 8 ? 16 : 8;
+  const Transfer transfer = same ? source.transfer : Transfer{Curve::srgb};
+  switch (format) {
+    case Format::exr: return {.bits = source.floating && source.bits == 16 ? 16 : 32};
+    case Format::png: return {format, whole_bytes, false, transfer, true};
+    case Format::jpeg: return {format, 8, false, transfer};
+    case Format::dpx: return same ? source : Encoding{format, 10, false, {Curve::log}};
+    case Format::tiff: break;
+  }
+  return source.floating ? Encoding{format} : Encoding{format, whole_bytes, false, transfer, source.straight_alpha};
+}
+
+void write(const std::filesystem::path& path, const Image& image, Format format) {
+  const Encoding encoding = choose_encoding(format, image.encoding);
+  const Codec& codec = codec_for(format);
+  if (encoding.floating) {
+    codec.write(path, image, encoding);
+  } else {
+    codec.write(path, encode_color(image, encoding), encoding);
+  }
+}
+
+}  // namespace
+
+void check_outputs(std::span<const std::filesystem::path> targets, std::span<const std::filesystem::path> inputs) {
+  for (const std::filesystem::path& target : targets) {
+    format_of(target);
+    check_writable(target);
+    for (const std::filesystem::path& input : inputs) {
+      if (std::error_code absent; std::filesystem::equivalent(target, input, absent)) {
+        throw Error(fmt::format("cannot write {}: it is an input of this shot; choose another name", target.string()));
+      }
+    }
+  }
+}
+
+void write_outputs(std::span<const std::filesystem::path> targets, const Image& image) {
+  std::deque<StagedFile> staged;
+  for (const std::filesystem::path& target : targets) {
+    const Format format = format_of(target);
+    try {
+      write(staged.emplace_back(target).path(), image, format);
+    } catch (const std::exception& cause) {
+      const bool has_remedy = dynamic_cast<const Error*>(&cause) != nullptr;
+      throw Error(fmt::format("cannot write {}: {}{}", target.string(), first_line(cause.what()),
+                              has_remedy ? "" : "; check the folder's free space and permissions"));
+    }
+  }
+  for (const StagedFile& file : staged) file.commit();
+}
+
+}  // namespace tyndall::io

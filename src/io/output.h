@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "io/image.h"
+
+namespace tyndall::io {
+
+// Throws Error for a target whose format or folder will not do, or that is one of the inputs.
+void check_outputs(std::span<const std::filesystem::path> targets, std::span<const std::filesystem::path> inputs);
+
+// Writes linear, premultiplied RGB or RGBA in each target's format, keeping what that can of the image's encoding.
+// No target changes until all are whole.
+void write_outputs(std::span<const std::filesystem::path> targets, const Image& image);
+
+}  // namespace tyndall::io

@@ -1,0 +1,57 @@
+#include "io/reference_page.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "io/schema.h"
+
+namespace tyndall::io {
+namespace {
+
+constexpr std::string_view kIntroduction = R"(# Parameters
+
+Every key of a [shot file](shot-file.md). Keys that start with `light.` go in a `[[light]]` table.
+
+This page is made from the parameter table by `tyndall parameters > docs/parameters.md`.
+)";
+
+std::string describe_default(const Key& key) {
+  const Value& value = key.default_value;
+  if (key.info.required) return "required";
+  if (const auto* number = std::get_if<double>(&value)) return fmt::format("`{}`", *number);
+  if (const auto* whole = std::get_if<int>(&value)) return fmt::format("`{}`", *whole);
+  if (const auto* color = std::get_if<Color>(&value)) return fmt::format("`[{}]`", fmt::join(*color, ", "));
+  if (const auto* choice = std::get_if<Choice>(&value)) return fmt::format("`\"{}\"`", key.info.choices[choice->index]);
+  return "none";
+}
+
+std::string describe_values(const Key& key) {
+  const Value& value = key.default_value;
+  if (std::holds_alternative<double>(value)) return describe(key.info.range);
+  const bool has_range = std::holds_alternative<int>(value) || std::holds_alternative<Color>(value);
+  return describe_type(value, key.info) + (has_range ? ", " + describe(key.info.range) : "");
+}
+
+}  // namespace
+
+std::string reference_page() {
+  std::vector<std::string_view> sections;
+  for (const Key& key : all_keys()) {
+    if (std::ranges::count(sections, key.info.section) == 0) sections.push_back(key.info.section);
+  }
+
+  std::string page(kIntroduction);
+  for (const std::string_view section : sections) {
+    page += fmt::format("\n## {}\n\n| Key | Default | Values | Unit | Meaning |\n|---|---|---|---|---|\n", section);
+    for (const Key& key : all_keys()) {
+      if (key.info.section != section) continue;
+      page += fmt::format("| `{}` | {} | {} | {} | {} |\n", key.name, describe_default(key), describe_values(key),
+                          key.info.unit, key.info.help);
+    }
+  }
+  return page;
+}
+
+}  // namespace tyndall::io
