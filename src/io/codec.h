@@ -51,6 +51,9 @@ struct Codec {
   void (*write)(const std::filesystem::path& path, const Image& image, const Encoding& encoding);
 };
 
+// The one symbol that the OpenImageIO module exports.
+extern "C" [[gnu::visibility("default")]] const Codec kTyndallCodec;
+
 // Throws Error, listing the known extensions, if the path has none of them.
 Format format_of(const std::filesystem::path& path);
 

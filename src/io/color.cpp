@@ -36,30 +36,27 @@ void decode_color(Image& image) {
   }
 }
 
-Image encode_color(const Image& image, const Encoding& encoding) {
-  Image result(image.frame, encoding.format == Format::jpeg ? 3 : image.channels);
+void encode_color(Image& image, const Encoding& encoding) {
+  const bool keeps_alpha = image.has_alpha() && holds_alpha(encoding.format);
   const auto max_code = static_cast<float>((1 << encoding.bits) - 1);
-
   for (int y = 0; y < image.height(); ++y) {
     for (int x = 0; x < image.width(); ++x) {
-      const float* from = image.view().at(x, y);
-      float* to = result.mutable_view().at(x, y);
+      float* pixel = image.mutable_view().at(x, y);
       float alpha = 1;
-      if (result.has_alpha()) {
-        alpha = saturate(from[3]);
+      if (keeps_alpha) {
+        alpha = saturate(pixel[3]);
         // Straight alpha can hold no colour brighter than itself, so it grows to hold light over a clear sky.
-        if (encoding.straight_alpha) alpha = std::max({alpha, saturate(from[0]), saturate(from[1]), saturate(from[2])});
-        alpha = to[3] = std::floor(alpha * max_code + (1 - kCodeTolerance)) / max_code;
+        for (int c = 0; encoding.straight_alpha && c < 3; ++c) alpha = std::max(alpha, saturate(pixel[c]));
+        alpha = pixel[3] = std::floor(alpha * max_code + (1 - kCodeTolerance)) / max_code;
       }
       const float after = encoding.straight_alpha ? 1 : divisor(alpha);
       const float rounding = encoding.bits == 8 ? dither(x, y) : 0.5F;
       for (int c = 0; c < 3; ++c) {
-        const float signal = saturate(encoding.transfer.encode(from[c] / divisor(alpha)) * after);
-        to[c] = std::floor(signal * max_code + rounding) / max_code;
+        const float signal = saturate(encoding.transfer.encode(pixel[c] / divisor(alpha)) * after);
+        pixel[c] = std::floor(signal * max_code + rounding) / max_code;
       }
     }
   }
-  return result;
 }
 
 }  // namespace tyndall::io

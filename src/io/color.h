@@ -8,7 +8,7 @@ namespace tyndall::io {
 // From the image's own encoding, in place.
 void decode_color(Image& image);
 
-// For an integer encoding. Every sample of the result is a whole code over the greatest code.
-Image encode_color(const Image& image, const Encoding& encoding);
+// To an integer encoding, in place. Every sample becomes a whole code over the greatest code.
+void encode_color(Image& image, const Encoding& encoding);
 
 }  // namespace tyndall::io

@@ -1,6 +1,7 @@
 #include "io/image.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tyndall::io {
 namespace {
@@ -33,10 +34,10 @@ Image reframe(Image image, const Frame& frame) {
   return result;
 }
 
-void copy_channel(const ImageView& from, int from_channel, const MutableImageView& to, int to_channel) {
-  for (int y = 0; y < to.height; ++y) {
-    for (int x = 0; x < to.width; ++x) to.at(x, y)[to_channel] = from.at(x, y)[from_channel];
-  }
+Image crop_to_display_window(Image image) {
+  Frame frame = image.frame;
+  frame.data_window = frame.display_window;
+  return reframe(std::move(image), frame);
 }
 
 }  // namespace tyndall::io

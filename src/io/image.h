@@ -12,6 +12,8 @@ inline constexpr float kHalfMax = 65504;
 
 enum class Format { exr, png, jpeg, tiff, dpx };
 
+constexpr bool holds_alpha(Format format) { return format != Format::jpeg; }
+
 // Where a file's pixels lie, in the file's own coordinates.
 struct Frame {
   Rect data_window;     // the pixels that are stored
@@ -51,6 +53,13 @@ struct Image {
 // The image over another frame, with the display windows' corners together. Pixels that it lacks are 0.
 Image reframe(Image image, const Frame& frame);
 
-void copy_channel(const ImageView& from, int from_channel, const MutableImageView& to, int to_channel);
+Image crop_to_display_window(Image image);
+
+// Into the first channel of `to`, which is of the same size.
+inline void copy_channel(const ImageView& from, int channel, const MutableImageView& to) {
+  for (int y = 0; y < to.height; ++y) {
+    for (int x = 0; x < to.width; ++x) *to.at(x, y) = from.at(x, y)[channel];
+  }
+}
 
 }  // namespace tyndall::io

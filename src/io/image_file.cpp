@@ -80,7 +80,7 @@ void ImageFile::decode_part(std::size_t part) {
   }
   for (const auto& [channel, target] : repeats) {
     const MutableImageView& first = std::ranges::find(slices, channel, &Slice::channel)->target;
-    copy_channel({first.data, first.width, first.height, first.channels}, 0, target, 0);
+    copy_channel({first.data, first.width, first.height, first.channels}, 0, target);
   }
 }
 

@@ -30,11 +30,14 @@ Encoding choose_encoding(Format format, const Encoding& source) {
 void write(const std::filesystem::path& path, const Image& image, Format format) {
   const Encoding encoding = choose_encoding(format, image.encoding);
   const Codec& codec = codec_for(format);
-  if (encoding.floating) {
+  if (format == Format::exr) {
     codec.write(path, image, encoding);
-  } else {
-    codec.write(path, encode_color(image, encoding), encoding);
+    return;
   }
+  // Only EXR keeps windows. The other formats get the picture as a viewer shows it.
+  Image picture = crop_to_display_window(image);
+  if (!encoding.floating) encode_color(picture, encoding);
+  codec.write(path, picture, encoding);
 }
 
 }  // namespace

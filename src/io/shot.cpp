@@ -58,8 +58,7 @@ class OpenFiles {
 // A light's picture is its file's display window. Where no pixels are stored, a map has sky and a cookie is black.
 ImageView view_display_window(Image& image) {
   if (image.pixels.empty()) return {};
-  const Frame frame = {image.frame.display_window, image.frame.display_window};
-  image = reframe(std::move(image), frame);
+  image = crop_to_display_window(std::move(image));
   return image.view();
 }
 
