@@ -1,12 +1,9 @@
 #include "tyndall/parameters.h"
 
-#include <gtest/gtest.h>
-
 #include <cmath>
-#include <fstream>
 #include <set>
-#include <sstream>
 
+#include "fixture.h"
 #include "io/reference_page.h"
 #include "io/schema.h"
 
@@ -67,9 +64,8 @@ TEST(Range, IsDescribedInWords) {
 }
 
 TEST(ReferencePage, IsWhatTheDocsHold) {
-  std::ostringstream page;
-  page << std::ifstream(TYNDALL_SOURCE_DIR "/docs/parameters.md").rdbuf();
-  EXPECT_EQ(page.str(), reference_page()) << "Run: build/bin/tyndall parameters > docs/parameters.md";
+  EXPECT_EQ(read_text(TYNDALL_SOURCE_DIR "/docs/parameters.md"), reference_page())
+      << "Run: build/bin/tyndall parameters > docs/parameters.md";
 }
 
 }  // namespace

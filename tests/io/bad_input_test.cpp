@@ -1,0 +1,138 @@
+// Each bad input gets one line with its place and remedy, a failing status, and leaves the folder as it was.
+#include <algorithm>
+
+#include "fixture.h"
+
+namespace tyndall::io {
+namespace {
+
+using testing::HasSubstr;
+
+using BadInput = InFolder;
+using Phrases = std::vector<std::string>;
+
+void expect_refusal(const std::string& options, const Phrases& phrases, int status = 1) {
+  SCOPED_TRACE(phrases.front());
+  write_text("out.exr", "earlier");
+  const auto listing = folder_listing();
+  const Outcome outcome = run_tyndall("render shot.toml -o out.exr " + options);
+  EXPECT_EQ(outcome.status, status);
+  EXPECT_EQ(std::count(outcome.err.begin(), outcome.err.end(), '\n'), 1) << outcome.err;
+  for (const std::string& phrase : phrases) EXPECT_THAT(outcome.err, HasSubstr(phrase));
+  EXPECT_EQ(read_text("out.exr"), "earlier");
+  EXPECT_EQ(folder_listing(), listing);
+}
+
+void expect_edit_refused(const std::string& from, const std::string& to, const Phrases& phrases) {
+  write_text("shot.toml", replaced(kShot, from, to));
+  expect_refusal("", phrases);
+}
+
+TEST_F(BadInput, MissingFiles) {
+  expect_edit_refused("plate.exr", "gone.exr", {"shot.toml:2: plate.image: gone.exr does not exist"});
+  expect_edit_refused("plate.exr", ".", {"shot.toml:2: plate.image: . is a folder"});
+  std::filesystem::remove("shot.toml");
+  expect_refusal("", {"shot.toml does not exist"});
+}
+
+TEST_F(BadInput, DamagedImages) {
+  write_deep_exr("deep.exr");
+  expect_refusal("--set plate.depth.file=deep.exr", {"deep.exr", "deep image", "flatten"});
+  truncate_to_half("plate.exr");
+  expect_refusal("", {"shot.toml:2: plate.image: plate.exr is truncated", "again"});
+  write_text("plate.exr", "");
+  expect_refusal("", {"plate.exr is truncated, damaged or not a .exr file"});
+}
+
+TEST_F(BadInput, BrokenSyntax) { expect_edit_refused("0.1", "0,1", {"shot.toml:11:", "TOML"}); }
+
+TEST_F(BadInput, MisspeltKeys) {
+  expect_edit_refused("extinction", "extintion", {"shot.toml:11: medium.extintion:", "mean medium.extinction?"});
+  expect_edit_refused("[camera]", "[camra]", {"shot.toml:5: camra:", "mean camera?"});
+  expect_edit_refused("[[light]]", "[[lights]]", {"shot.toml:14: lights:", "mean light?"});
+  expect_edit_refused("channel", "chanel", {"shot.toml:3:", "mean plate.depth.channel?"});
+  expect_edit_refused("name = \"key\"", "colour = 1", {"shot.toml:15: light[0].colour:", "mean light.color?"});
+  expect_edit_refused("focal", "extinction", {"shot.toml:7: camera.extinction:", "mean medium.extinction?"});
+  expect_edit_refused("extinction", "density", {"medium takes extinction, albedo, anisotropy, near, far"});
+}
+
+TEST_F(BadInput, ValuesOutOfRange) {
+  expect_edit_refused("0.1", "-0.1", {"shot.toml:11: medium.extinction: -0.1 is out of range", "0 or more"});
+  expect_edit_refused("0.1", "nan", {"shot.toml:11: medium.extinction: nan"});
+  expect_edit_refused("far = 1000", "far = 1\nnear = 2", {"shot.toml:13: medium.near:", "less than medium.far"});
+  expect_refusal("--set render.steps=1e12", {"render.steps:", "0 to 65536"});
+}
+
+TEST_F(BadInput, WrongTypes) {
+  expect_edit_refused("18", "\"18mm\"", {"shot.toml:7: camera.focal: must be a number, not \"18mm\""});
+  expect_edit_refused("\"sun\"", "\"area\"", {R"(shot.toml:16: light[0].type: must be one of "spot", "sun")"});
+  expect_edit_refused("[1, 0, 0, 0], ", "", {"shot.toml:6: camera.matrix: must be four rows of four numbers"});
+  expect_edit_refused("name = \"key\"", "color = [1, 1]", {"shot.toml:15: light[0].color: must be [r, g, b]"});
+  expect_edit_refused("name", "shadow", {"shot.toml:15: light[0].shadow: must be a table, such as { file"});
+  expect_edit_refused("[[light]]", "[light]", {"shot.toml:14: light:", "[[light]]"});
+  expect_edit_refused("far = 1000", "[render]\nsteps = 1.5", {"shot.toml:13: render.steps: must be a whole number"});
+}
+
+TEST_F(BadInput, MissingKeys) {
+  expect_edit_refused("matrix", "#", {"shot.toml:5: camera.matrix: is missing"});
+  expect_edit_refused("\"sun\"\nmatrix", "\"sun\"\n#", {"shot.toml:14: light[0].matrix: is missing"});
+  expect_edit_refused("depth", "#", {"shot.toml:1: plate.depth.file: is missing"});
+  expect_edit_refused("image", "#", {"shot.toml:1: plate.image: is missing", "--pass light"});
+  expect_edit_refused("name = \"key\"", "shadow = { kind = \"z\" }",
+                      {"shot.toml:15: light[0].shadow.file: is missing"});
+}
+
+TEST_F(BadInput, DuplicateLightNames) {
+  const std::string shot = kShot;
+  write_text("shot.toml", shot + shot.substr(shot.find("[[light]]")));
+  expect_refusal("", {"shot.toml:19: light[1].name: another light is named \"key\""});
+}
+
+TEST_F(BadInput, AbsentChannelsAndLayers) {
+  expect_refusal("--set plate.layer=fog", {"plate.exr has no colour layer \"fog\"; its layers are rgba"});
+  expect_edit_refused("\"Z\"", "\"depth.Z\"", {"shot.toml:3: plate.depth: plate.exr", "channels are B, G, R, Z"});
+}
+
+TEST_F(BadInput, SingularMatrix) {
+  expect_edit_refused("[0, 1, 0, 0]", "[0, 0, 0, 0]", {"shot.toml:6: camera.matrix: is singular"});
+}
+
+TEST_F(BadInput, DepthOfAnotherSize) {
+  write_exr_parts("small.exr", {{{{"Z", 1}}, {{0, 0, 8, 4}, {0, 0, 8, 4}}}});
+  expect_refusal("--set plate.depth.file=small.exr", {"small.exr is 8x4 but plate.exr is 65x65"});
+}
+
+TEST_F(BadInput, Overrides) {
+  expect_refusal("--set medium.extinction", {"--set medium.extinction: expected key=value"});
+  expect_refusal("--set medium.anisotropy=1", {"--set medium.anisotropy=1: ", "-0.999 to 0.999"});
+  expect_refusal("--set light.fill.intensity=1", {"--set light.fill.intensity=1: ", "the lights are key (0)"});
+  expect_refusal("--set light.1.intensity=1", {"the lights are key (0)"});
+  expect_refusal("--set light.key.intensty=1", {"mean light.intensity?"});
+  expect_refusal("--set light.cookie.strenght=1", {"mean light.cookie.strength?"});
+  expect_refusal("--set medium.far.x=1", {"medium.far holds a value"});
+  expect_refusal("--method fast", {R"(--method fast: render.method: must be one of "epipolar", "march")"});
+}
+
+TEST_F(BadInput, Usage) {
+  expect_refusal("--pass haze", {"composite", "tyndall render --help"}, 2);
+  expect_refusal("--threads -1", {"--threads"}, 2);
+}
+
+TEST_F(BadInput, WhatThisVersionLacks) {
+  for (const char* option : {"--quality preview", "--device cuda", "--frames 1-3", "--set medium.noise.low.scale=1"}) {
+    expect_refusal(option, {"not available in this version"});
+  }
+}
+
+TEST_F(BadInput, Outputs) {
+  const std::string plate = read_text("plate.exr");
+  std::filesystem::create_directory("folder.exr");
+  expect_refusal("-o out.bmp", {"out.bmp", ".exr, .png"});
+  expect_refusal("-o gone/out.exr", {"gone/out.exr", "no folder"});
+  expect_refusal("-o folder.exr", {"folder.exr: it is a folder"});
+  expect_refusal("-o ./plate.exr", {"plate.exr: it is an input"});
+  EXPECT_TRUE(read_text("plate.exr") == plate);
+}
+
+}  // namespace
+}  // namespace tyndall::io

@@ -1,0 +1,80 @@
+#include "io/color.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "fixture.h"
+
+namespace tyndall::io {
+namespace {
+
+using testing::AnyOf;
+using testing::Each;
+using testing::ElementsAre;
+using testing::FloatEq;
+
+constexpr Encoding kPng = {Format::png, 8, false, {Curve::srgb}, true};
+
+Image flat(const std::vector<float>& color) {
+  Image image(ExrPart{}.frame, static_cast<int>(color.size()));
+  for (std::size_t i = 0; i < image.pixels.size(); ++i) image.pixels[i] = color[i % color.size()];
+  return image;
+}
+
+TEST(Transfer, MatchesPublishedValues) {
+  EXPECT_NEAR(Transfer{Curve::srgb}.decode(0.5F), 0.21404, 1e-5);
+  EXPECT_NEAR(Transfer{Curve::srgb}.encode(0.18F), 0.46136, 1e-5);
+  EXPECT_NEAR(Transfer{Curve::srgb}.encode(0.001F), 0.01292, 1e-7);
+  EXPECT_NEAR(Transfer{Curve::rec709}.encode(0.18F), 0.409, 5e-4);
+  EXPECT_NEAR((Transfer{Curve::gamma, 2.2F}.decode(0.5F)), 0.21764, 1e-5);
+  EXPECT_NEAR(Transfer{Curve::log}.decode(95.0F / 1023), 0, 1e-7);
+  EXPECT_NEAR(Transfer{Curve::log}.decode(685.0F / 1023), 1, 1e-6);
+  EXPECT_NEAR(Transfer{Curve::log}.decode(1), 13.52, 0.01);
+}
+
+TEST(Transfer, BringsEverySixteenBitCodeBack) {
+  for (const Curve curve : {Curve::linear, Curve::srgb, Curve::rec709, Curve::log, Curve::gamma}) {
+    const Transfer transfer = {curve, 2.2F};
+    for (int code = 0; code <= 65535; ++code) {
+      ASSERT_EQ(std::lround(transfer.encode(transfer.decode(static_cast<float>(code) / 65535)) * 65535), code);
+    }
+  }
+}
+
+TEST(Dither, KeepsTheMeanBetweenTwoCodes) {
+  const float light = kPng.transfer.decode(100.3F / 255);
+  Image image = flat({light, light, light});
+  encode_color(image, kPng);
+  EXPECT_THAT(image.pixels, Each(AnyOf(FloatEq(100.0F / 255), FloatEq(101.0F / 255))));
+  const double sum = std::accumulate(image.pixels.begin(), image.pixels.end(), 0.0);
+  EXPECT_NEAR(255 * sum / static_cast<double>(image.pixels.size()), 100.3, 0.01);
+}
+
+TEST(Dither, LeavesEveryWholeCodeAlone) {
+  for (int code = 0; code <= 255; ++code) {
+    const float signal = static_cast<float>(code) / 255;
+    const Image stored = flat({signal, signal, signal, static_cast<float>(1 + code * 7 % 255) / 255});
+    Image image = stored;
+    image.encoding = kPng;
+    decode_color(image);
+    encode_color(image, kPng);
+    ASSERT_TRUE(image.pixels == stored.pixels) << code;
+  }
+}
+
+TEST(Encoding, ClampsWhatAnIntegerCannotHold) {
+  Image image = flat({NAN, -1, INFINITY});
+  encode_color(image, kPng);
+  EXPECT_THAT(pixel(image.view(), 5, 5), ElementsAre(0, 0, 1));
+}
+
+TEST(Encoding, KeepsLightOverAClearSky) {
+  Image image = flat({0.2F, 0.1F, 0, 0});
+  encode_color(image, kPng);
+  image.encoding = kPng;
+  decode_color(image);
+  EXPECT_THAT(pixel(image.view(), 5, 5), testing::Pointwise(testing::FloatNear(0.002F), {0.2F, 0.1F, 0.0F, 0.2F}));
+}
+
+}  // namespace
+}  // namespace tyndall::io

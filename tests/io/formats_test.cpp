@@ -1,0 +1,161 @@
+// PNG, JPEG, TIFF and DPX. Files are written and read back with OpenImageIO itself, as bare codes.
+#include <OpenImageIO/imageio.h>
+
+#include <algorithm>
+
+#include "fixture.h"
+#include "io/output.h"
+
+namespace tyndall::io {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+using testing::FloatNear;
+using testing::HasSubstr;
+using testing::Pointwise;
+
+using Formats = InFolder;
+using Attributes = std::vector<OIIO::ParamValue>;
+
+constexpr float kHalfSrgb = 0.21586F;  // the light of code 128
+
+struct Stored {
+  OIIO::ImageSpec spec;
+  std::vector<float> signal;
+};
+
+// The signal repeats to fill the frame.
+void store(const std::string& path, int channels, OIIO::TypeDesc type, const std::vector<float>& signal,
+           const Attributes& attributes = {}) {
+  OIIO::ImageSpec spec(kSide, kSide, channels, type);
+  for (const OIIO::ParamValue& attribute : attributes) spec.extra_attribs.push_back(attribute);
+  std::vector<float> samples(kSide * kSide * channels);
+  for (std::size_t i = 0; i < samples.size(); ++i) samples[i] = signal[i % signal.size()];
+  const auto file = OIIO::ImageOutput::create(path);
+  ASSERT_TRUE(file->open(path, spec) && file->write_image(OIIO::TypeFloat, samples.data()) && file->close());
+}
+
+Stored fetch(const std::string& path) {
+  OIIO::ImageSpec config;
+  config.attribute("oiio:UnassociatedAlpha", 1);
+  const auto file = OIIO::ImageInput::open(path, &config);
+  if (!file) throw std::runtime_error(OIIO::geterror());
+  Stored stored = {file->spec(), std::vector<float>(file->spec().image_pixels() * file->spec().nchannels)};
+  EXPECT_TRUE(file->read_image(0, 0, 0, stored.spec.nchannels, OIIO::TypeFloat, stored.signal.data()));
+  return stored;
+}
+
+// Every code from 1 up, so that no alpha is 0.
+std::vector<float> ramp(int max_code) {
+  std::vector<float> signal;
+  for (int code = 1; code <= max_code; ++code)
+    signal.push_back(static_cast<float>(code) / static_cast<float>(max_code));
+  return signal;
+}
+
+void save(const std::filesystem::path& path, const Image& image) { write_outputs({&path, 1}, image); }
+
+TEST_F(Formats, DecodeIntegersFromSrgbByDefault) {
+  for (const char* path : {"a.png", "a.JPG", "a.tif", "a.dpx"}) {
+    store(path, 3, OIIO::TypeUInt8, {128.0F / 255}, {{"dpx:Transfer", "Undefined"}});
+    EXPECT_THAT(read_color(path).pixels, Each(FloatNear(kHalfSrgb, 1e-5F))) << path;
+  }
+}
+
+TEST_F(Formats, DecodeAsTheFileDeclares) {
+  const auto light_of = [](const std::string& path, float signal, const Attributes& attributes) {
+    store(path, 3, OIIO::TypeUInt16, {signal}, attributes);
+    return read_color(path).pixels.at(0);
+  };
+  EXPECT_NEAR(light_of("a.png", 0.5F, {{"oiio:ColorSpace", "Linear"}}), 0.5, 1e-4);
+  EXPECT_NEAR(light_of("a.png", 0.5F, {{"oiio:ColorSpace", "Gamma1.8"}}), 0.28717, 1e-4);
+  EXPECT_NEAR(light_of("a.dpx", 0.5F, {{"dpx:Transfer", "Linear"}}), 0.5, 1e-4);
+  EXPECT_NEAR(light_of("a.dpx", 0.409F, {{"dpx:Transfer", "ITU-R 709-4"}}), 0.18, 1e-3);
+  EXPECT_NEAR(light_of("a.dpx", 685.0F / 1023, {{"dpx:Transfer", "Logarithmic"}}), 1, 1e-3);
+  EXPECT_NEAR(light_of("a.dpx", 685.0F / 1023, {{"dpx:Transfer", "Printing density"}}), 1, 1e-3);
+}
+
+TEST_F(Formats, DecodeAsTheShotOverrules) {
+  store("a.tif", 3, OIIO::TypeUInt8, {0.2F});
+  const Shot shot = load({"plate.image=a.tif", "plate.transfer=linear", "light.cookie.file=a.tif"});
+  EXPECT_NEAR(*shot.scene().plate.image.at(0, 0), 0.2, 1e-6);
+  EXPECT_NEAR(*shot.scene().lights.at(0).cookie.image.at(0, 0), 0.033105, 1e-6);
+}
+
+TEST_F(Formats, LineariseBeforePremultiplying) {
+  store("a.png", 4, OIIO::TypeUInt8, {128.0F / 255, 1, 0, 0.2F}, {{"oiio:UnassociatedAlpha", 1}});
+  store("grey.png", 2, OIIO::TypeUInt8, {128.0F / 255, 0.2F}, {{"oiio:UnassociatedAlpha", 1}});
+  store("premultiplied.tif", 4, OIIO::TypeUInt16, {0.2F * 128 / 255, 0.2F, 0, 0.2F});
+  const float dim = kHalfSrgb * 0.2F;
+  const auto corner = [](const char* path) { return pixel(read_color(path).view(), 0, 0); };
+  EXPECT_THAT(corner("a.png"), Pointwise(FloatNear(1e-5F), {dim, 0.2F, 0.0F, 0.2F}));
+  EXPECT_THAT(corner("grey.png"), Pointwise(FloatNear(1e-5F), {dim, dim, dim, 0.2F}));
+  EXPECT_THAT(corner("premultiplied.tif"), Pointwise(FloatNear(1e-5F), {dim, 0.2F, 0.0F, 0.2F}));
+}
+
+TEST_F(Formats, NeverConvertDepth) {
+  store("a.png", 1, OIIO::TypeUInt16, {0.2F}, {{"oiio:ColorSpace", "sRGB"}});
+  store("a.tif", 1, OIIO::TypeFloat, {123.5F});
+  EXPECT_THAT(read_depth("a.png").pixels, Each(FloatNear(0.2F, 1e-7F)));
+  EXPECT_THAT(read_depth("a.tif").pixels, Each(123.5F));
+}
+
+TEST_F(Formats, EncodeLinearLightToSuitEach) {
+  write_exr("grey.exr", {{"Y", 0.18F}, {"A", 1}});
+  const auto expect_written = [](const char* path, OIIO::TypeDesc type, int channels, double signal) {
+    SCOPED_TRACE(path);
+    save(path, read_color("grey.exr"));
+    const Stored stored = fetch(path);
+    EXPECT_EQ(stored.spec.format, type);
+    EXPECT_EQ(stored.spec.nchannels, channels);
+    EXPECT_NEAR(stored.signal.at(0), signal, 1.0 / 255);
+    EXPECT_NEAR(read_color(path).pixels.at(0), 0.18, 0.003);
+  };
+  expect_written("out.png", OIIO::TypeUInt8, 4, 0.46136);
+  expect_written("out.jpg", OIIO::TypeUInt8, 3, 0.46136);
+  expect_written("out.tif", OIIO::TypeFloat, 4, 0.18);
+  expect_written("out.dpx", OIIO::TypeUInt16, 4, 468.0 / 1023);
+}
+
+TEST_F(Formats, KeepOnlyTheDisplayWindow) {
+  const auto column = [](int x, int /*y*/) { return static_cast<float>(x + 10); };
+  write_exr_parts("wide.exr", {{{{"Y", column}}, {{-8, -8, 12, 20}, {0, 0, 6, 1}, 2}}});
+  save("out.tif", read_color("wide.exr"));
+  EXPECT_THAT(read_depth("out.tif", "G").pixels, ElementsAre(10, 11, 12, 13, 0, 0));
+  EXPECT_EQ(read_color("out.tif").frame.pixel_aspect, 2);
+}
+
+TEST_F(Formats, GiveAnUnlitPlateBackAsItWas) {
+  const auto expect_same = [](const std::string& extension, int channels, int bits, Attributes attributes) {
+    SCOPED_TRACE(extension + " of " + std::to_string(bits));
+    attributes.emplace_back("oiio:BitsPerSample", bits);
+    store("in" + extension, channels, bits == 8 ? OIIO::TypeUInt8 : OIIO::TypeUInt16, ramp((1 << bits) - 1),
+          attributes);
+    const Outcome outcome = run_tyndall("render shot.toml --set light.intensity=0 --set plate.image=in" + extension +
+                                        " -o out" + extension);
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_TRUE(fetch("out" + extension).signal == fetch("in" + extension).signal);
+    EXPECT_TRUE(read_color("out" + extension).pixels == read_color("in" + extension).pixels);
+  };
+  expect_same(".png", 4, 8, {{"oiio:UnassociatedAlpha", 1}});
+  expect_same(".png", 3, 16, {{"oiio:ColorSpace", "Gamma2.2"}});
+  expect_same(".png", 3, 8, {{"oiio:ColorSpace", "Linear"}});
+  expect_same(".tif", 4, 8, {});
+  expect_same(".dpx", 3, 10, {{"dpx:Transfer", "Printing density"}});
+  expect_same(".dpx", 3, 12, {{"dpx:Transfer", "ITU-R 709-4"}});
+}
+
+TEST_F(Formats, AreRefusedWhenTruncated) {
+  for (const std::string path : {"a.png", "a.jpg", "a.tif", "a.dpx"}) {
+    store(path, 3, OIIO::TypeUInt16, ramp(9973));
+    truncate_to_half(path);
+    const Outcome outcome = run_tyndall("render shot.toml -o out.exr --set plate.image=" + path);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr(path + " is truncated"));
+    EXPECT_EQ(std::count(outcome.err.begin(), outcome.err.end(), '\n'), 1) << outcome.err;
+  }
+}
+
+}  // namespace
+}  // namespace tyndall::io
