@@ -143,6 +143,7 @@ void write_image(const std::filesystem::path& path, const Image& image, const En
   spec.attribute("oiio:UnassociatedAlpha", encoding.straight_alpha ? 1 : 0);
   if (image.frame.pixel_aspect != 1) spec.attribute("PixelAspectRatio", static_cast<float>(image.frame.pixel_aspect));
   declare_transfer(spec, encoding);
+  spec.attribute("tiff:write_exif", 0);  // OpenImageIO 2.4 fails on its own empty Exif directory
   if (encoding.format == Format::jpeg) {
     spec.attribute("Compression", "jpeg:" + std::to_string(kJpegQuality));
     spec.attribute("jpeg:subsampling", "4:4:4");
