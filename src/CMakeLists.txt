@@ -1,0 +1,20 @@
+find_package(hwy CONFIG REQUIRED)
+find_package(TBB CONFIG REQUIRED)
+
+add_library(tyndall_core STATIC
+  backends/cpu/cpu_backend.cpp
+  backends/cpu/kernels.cpp
+  backends/cpu/maps.cpp
+  backends/cpu/patches.cpp
+  methods/epipolar/wedge.cpp
+  optics/beam.cpp
+  render/renderer.cpp
+  scene/parameters.cpp
+  scene/validate.cpp)
+target_include_directories(tyndall_core PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(tyndall_core PRIVATE hwy::hwy TBB::tbb)
+
+# The lane types wrap vectors in structs, which rules out the targets whose vectors have no size.
+target_compile_definitions(tyndall_core PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+target_compile_options(tyndall_core PRIVATE -ffp-contract=fast -fno-math-errno)

@@ -1,0 +1,173 @@
+// A patch's samples: finding those that the light can reach, reading them in any order, and writing their light.
+#if defined(TYNDALL_BACKENDS_CPU_SAMPLES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TYNDALL_BACKENDS_CPU_SAMPLES_INL_H
+#undef TYNDALL_BACKENDS_CPU_SAMPLES_INL_H
+#else
+#define TYNDALL_BACKENDS_CPU_SAMPLES_INL_H
+#endif
+
+#include <algorithm>
+
+#include "backends/cpu/counting_sort.h"
+#include "backends/cpu/kernels.h"
+#include "methods/epipolar/coordinates-inl.h"
+
+TYNDALL_KERNELS_BEGIN
+
+// Places in Scratch::order.
+struct Range {
+  int begin = 0;
+  int end = 0;
+
+  [[nodiscard]] int size() const { return end - begin; }
+};
+
+struct Sample {
+  Float x, y;
+  Span span;
+};
+
+class Samples {
+ public:
+  Samples(const LightTask& task, const Patch& patch, Scratch& scratch)
+      : task_(task), scratch_(scratch), heading_(patch.heading) {
+    const std::size_t most = patch.tiles.size() * kTilePixels + patch.samples.size() + kLanes;
+    for (Buffer<float>* buffer : {&scratch.spans, &scratch.coordinates, &scratch.lights}) buffer->reserve(4 * most);
+    for (Buffer<int>* buffer : {&scratch.order, &scratch.keys, &scratch.sorted}) buffer->reserve(most);
+    scratch.weights.reserve(patch.samples.size());
+    light_stride_ = static_cast<int>(most);
+    admit_tiles(patch.tiles);
+    first_extra_ = stored_;
+    admit_extras(patch.samples);
+  }
+
+  [[nodiscard]] Range all() const { return {0, reached_}; }
+  [[nodiscard]] float heading() const { return heading_; }
+
+  // Those from place i on. Lanes past `end` repeat the first.
+  [[nodiscard]] TYNDALL_FN Sample at(int i, int end) const {
+    const Float4 record = gather4(scratch_.spans.data(), records(i, end));
+    return {record.v[0], record.v[1], {record.v[2], record.v[3]}};
+  }
+
+  [[nodiscard]] Extent extent(Range range) const {
+    Float low[4];
+    Float high[5];
+    for (Float& value : low) value = kSkyDepth;
+    for (Float& value : high) value = -kSkyDepth;
+    for (int i = range.begin; i < range.end; i += kLanes) {
+      const Float4 keys = gather4(scratch_.coordinates.data(), records(i, range.end));
+      const Span span = at(i, range.end).span;
+      const Float lows[4] = {keys.v[0], keys.v[1], keys.v[2], span.start};
+      const Float highs[5] = {keys.v[0], keys.v[1], keys.v[3], span.start, span.end};
+      for (int k = 0; k < 4; ++k) low[k] = min(low[k], lows[k]);
+      for (int k = 0; k < 5; ++k) high[k] = max(high[k], highs[k]);
+    }
+    const auto interval = [&](int k) TYNDALL_LAMBDA { return Interval{lowest(low[k]), highest(high[k])}; };
+    return {range.size(), interval(0), interval(1), interval(2), interval(3), highest(high[4])};
+  }
+
+  // Sorts by key(azimuth, elevation), held to [0, keys). Returns where each key starts, from the range's beginning.
+  template <class Key>
+  const std::vector<int>& sort(Range range, int keys, Key key) {
+    int* const found = scratch_.keys.data();
+    for (int i = range.begin; i < range.end; i += kLanes) {
+      const Float4 record = gather4(scratch_.coordinates.data(), records(i, range.end));
+      store(found + i - range.begin, min(max(key(record.v[0], record.v[1]), Int(0)), Int(keys - 1)));
+    }
+    int* const order = scratch_.order.data() + range.begin;
+    counting_sort(range.size(), keys, ArrayValue{found}, ArrayValue{order}, scratch_.sorted.data(), scratch_.starts);
+    std::copy_n(scratch_.sorted.data(), range.size(), order);
+    return scratch_.starts;
+  }
+
+  // Holds the light of those from place i on, until add_to_output(). It may overwrite that of later places.
+  template <int Channels>
+  TYNDALL_FN void hold(int i, const Spectrum<Channels>& light) {
+    for (int c = 0; c < Channels; ++c) store(scratch_.lights.data() + c * light_stride_ + i, light[c]);
+  }
+
+  template <int Channels>
+  void add_to_output(Range range) const {
+    const Rect region = task_.region;
+    const MutableImageView output = task_.output;
+    const Float3 power = task_.beam.power;
+    const float* const spans = scratch_.spans.data();
+    const int* const order = scratch_.order.data();
+    const float* const red = scratch_.lights.data();
+    const float* const green = red + (Channels == 1 ? 0 : light_stride_);
+    const float* const blue = green + (green - red);
+    for (int i = range.begin; i < range.end; ++i) {
+      const int index = order[i];
+      const auto x = static_cast<int>(spans[4 * index]);
+      const auto y = static_cast<int>(spans[4 * index + 1]);
+      if (x < region.x || y < region.y || x >= region.x + region.width || y >= region.y + region.height) continue;
+      const float weight = index < first_extra_ ? 1 : scratch_.weights[index - first_extra_];
+      float* const pixel = output.at(x, y);
+      pixel[0] += red[i] * weight * power.x;
+      pixel[1] += green[i] * weight * power.y;
+      pixel[2] += blue[i] * weight * power.z;
+    }
+  }
+
+ private:
+  [[nodiscard]] TYNDALL_FN Int records(int i, int end) const {
+    const int* const order = scratch_.order.data() + i;
+    return select(lane_index() < end - i, load(order), Int(*order)) << 2;
+  }
+
+  // Keeps a vector's records if the light reaches any of them.
+  TYNDALL_FN void admit(Float x, Float y, Float depth) {
+    const Beam& beam = task_.beam;
+    const Ray ray = view_ray(beam.view, x, y);
+    const Span span = lit_span(beam, ray, depth);
+    const Mask reached = span.start < span.end;
+    if (!any(reached)) return;
+    store4(scratch_.spans.data() + 4 * stored_, {{x, y, span.start, span.end}});
+    store4(scratch_.coordinates.data() + 4 * stored_,
+           {{azimuth(ray, heading_), elevation(ray), light_ray_through(beam, ray, span.start),
+             light_ray_through(beam, ray, span.end)}});
+    reached_ += store_where(reached, scratch_.order.data() + reached_, lane_index() + stored_);
+    stored_ += kLanes;
+  }
+
+  void admit_tiles(std::span<const int> tiles) {
+    const TileGrid grid = task_.grid;
+    for (const int tile : tiles) {
+      for (int i = 0; i < kTilePixels; i += kLanes) {
+        const Int x = ((lane_index() + i) & (kTileSide - 1)) + grid.left(tile);
+        const Int y = ((lane_index() + i) >> 2) + grid.top(tile);
+        admit(to_float(x), to_float(y), gather(task_.depths, y * (grid.columns * kTileSide) + x));
+      }
+    }
+  }
+
+  void admit_extras(std::span<const int> indices) {
+    for (std::size_t i = 0; i < indices.size(); i += kLanes) {
+      float values[3][kLanes] = {};
+      const int count = static_cast<int>(std::min<std::size_t>(kLanes, indices.size() - i));
+      for (int k = 0; k < count; ++k) {
+        const DepthSample& sample = task_.samples[indices[i + k]];
+        values[0][k] = static_cast<float>(sample.x);
+        values[1][k] = static_cast<float>(sample.y);
+        values[2][k] = sample.depth;
+        scratch_.weights[stored_ - first_extra_ + k] = sample.weight;
+      }
+      const Float x = load(values[0]);
+      const Float y = load(values[1]);
+      admit(x, y, where(lane_index() < count, planar_depth(task_.decoder, load(values[2]), x, y)));
+    }
+  }
+
+  const LightTask& task_;
+  Scratch& scratch_;
+  float heading_;
+  int stored_ = 0;   // records
+  int reached_ = 0;  // places in the order
+  int first_extra_ = 0;
+  int light_stride_ = 0;
+};
+
+TYNDALL_KERNELS_END
+
+#endif

@@ -1,0 +1,66 @@
+// The lane vocabulary in CUDA, one lane a thread. Its comments define the vocabulary for highway-inl.h too.
+#pragma once
+
+#define TYNDALL_FN __device__ __forceinline__
+#define TYNDALL_BIG_FN inline __device__  // too large to copy into each caller
+#define TYNDALL_LAMBDA
+#define TYNDALL_KERNELS_BEGIN namespace tyndall::cuda {
+#define TYNDALL_KERNELS_END }
+
+TYNDALL_KERNELS_BEGIN
+
+using Float = float;
+using Int = int;
+using Mask = bool;  // combined with &, | and !
+inline constexpr int kLanes = 1;
+
+// Across the lanes.
+TYNDALL_FN bool any(Mask a) { return a; }
+TYNDALL_FN bool all(Mask a) { return a; }
+TYNDALL_FN int count(Mask a) { return a ? 1 : 0; }
+TYNDALL_FN float lowest(Float a) { return a; }
+TYNDALL_FN float highest(Float a) { return a; }
+TYNDALL_FN float total(Float a) { return a; }
+TYNDALL_FN Int lane_index() { return 0; }
+
+// min, max, abs, floor, ceil, sqrt, exp and atan are CUDA's own. What min and max make of NaN is not defined.
+TYNDALL_FN Mask is_nan(Float a) { return isnan(a); }
+TYNDALL_FN Float select(Mask mask, Float yes, Float no) { return mask ? yes : no; }
+TYNDALL_FN Int select(Mask mask, Int yes, Int no) { return mask ? yes : no; }
+TYNDALL_FN Float where(Mask mask, Float yes) { return mask ? yes : 0.F; }
+
+TYNDALL_FN Int to_int(Float a) { return __float2int_rz(a); }
+TYNDALL_FN Float to_float(Int a) { return __int2float_rn(a); }
+TYNDALL_FN Int to_bits(Float a) { return __float_as_int(a); }
+TYNDALL_FN Float from_bits(Int a) { return __int_as_float(a); }
+
+// kLanes neighbours, at any alignment.
+TYNDALL_FN Float load(const float* from) { return *from; }
+TYNDALL_FN Int load(const int* from) { return *from; }
+TYNDALL_FN void store(float* to, Float a) { *to = a; }
+TYNDALL_FN void store(int* to, Int a) { *to = a; }
+
+// Packs the chosen lanes and returns their number. It may write kLanes values.
+TYNDALL_FN int store_where(Mask mask, int* to, Int a) {
+  *to = a;
+  return count(mask);
+}
+
+// Every lane's index must be in range, idle lanes' too. lookup16 is for a table of 16.
+TYNDALL_FN Float gather(const float* table, Int index) { return table[index]; }
+TYNDALL_FN Float lookup16(const float* table, Int index) { return table[index]; }
+
+// Four neighbouring floats for each lane: an RGBA texel, a record, a run of depths.
+struct Float4 {
+  Float v[4];
+};
+
+TYNDALL_FN Float4 gather4(const float* table, Int index) {
+  return {{table[index], table[index + 1], table[index + 2], table[index + 3]}};
+}
+
+TYNDALL_FN void store4(float* to, const Float4& a) {
+  for (int i = 0; i < 4; ++i) to[i] = a.v[i];
+}
+
+TYNDALL_KERNELS_END

@@ -1,0 +1,93 @@
+// The epipolar method's layout. docs/methods.md has the derivation.
+//
+// A slice is a half-plane on the beam's axis; it holds whole view rays and whole light rays. A wedge is 16 neighbouring
+// slices and the samples between them. Its light rays are grouped into cells, about a texel wide, and its view rays
+// into strips. Inside a slice, x runs along the axis and y away from it.
+#pragma once
+
+#include <limits>
+#include <optional>
+
+#include "optics/beam.h"
+
+namespace tyndall {
+
+inline constexpr int kSlices = 16;
+inline constexpr int kBlockCells = 16;
+
+struct Interval {
+  float low = std::numeric_limits<float>::infinity();
+  float high = -std::numeric_limits<float>::infinity();
+};
+
+// Bounds on a set of samples, in the coordinates of coordinates-inl.h.
+struct Extent {
+  int count = 0;
+  Interval azimuth;
+  Interval elevation;
+  Interval light_ray;
+  Interval start;  // of their spans
+  float end = 0;
+};
+
+struct Float2 {
+  float x = 0;
+  float y = 0;
+};
+
+struct Wedge {
+  float heading = 1;  // azimuth is 0 on the side where y has this sign
+  float first_azimuth = 0;
+  float slices_per_azimuth = 0;
+  float slice_y[kSlices] = {};  // each slice's unit direction away from the axis
+  float slice_z[kSlices] = {};
+
+  // Light ray j, which is where cell j starts, passes through first + j per_cell. For a spot these points lie on a line
+  // at unit distance from the lamp, square to `aim`, so they are evenly spaced in the shadow map.
+  Float2 first, per_cell, aim;
+  int cells = 1;
+
+  // A float's bits grow nearly as its logarithm, so strips are even in log elevation: fine near both poles.
+  int first_strip_bits = 0;
+  int strip_shift = 0;
+  int strips = 0;
+};
+
+// Each row of 16 holds a value for every slice.
+using SliceRow = float[kSlices];
+
+// Along a cell's light rays, visibility falls in steps: `light` reaches as far as `blocker`, a nearness.
+template <int Channels>
+struct LightStep {
+  SliceRow blocker;
+  SliceRow light[Channels];
+};
+
+inline constexpr int kStepsPerCell = 2;
+
+template <int Channels>
+struct Cell {
+  LightStep<Channels> steps[kStepsPerCell];
+};
+
+// Sums over the cells before one, weighted for each of a strip's two edges.
+template <int Channels>
+struct Prefix {
+  SliceRow light[2][Channels];
+};
+
+// A sun that fills all space is marched, in one exact step.
+inline bool uses_slices(const Settings& settings, const Beam& beam) {
+  return settings.method == Method::epipolar && settings.quality != Quality::reference && beam.bounded;
+}
+
+// Into how many wedges these samples must be divided for slices as close as the light's detail asks.
+int wedges_needed(const Beam& beam, const Extent& extent);
+
+// A wedge of one cell that covers the samples. None if its light rays fan out too far.
+std::optional<Wedge> aim_wedge(const Beam& beam, const Extent& extent, float heading);
+
+// Divides it into cells and strips, given the texels that it crosses. None if marching would cost less.
+std::optional<Wedge> divide_wedge(const Beam& beam, const Extent& extent, Wedge wedge, float texels);
+
+}  // namespace tyndall

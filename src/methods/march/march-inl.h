@@ -1,0 +1,76 @@
+// The march: each ray on its own, in even steps across the shadow map, skipping what the map's pyramid settles.
+#if defined(TYNDALL_METHODS_MARCH_MARCH_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TYNDALL_METHODS_MARCH_MARCH_INL_H
+#undef TYNDALL_METHODS_MARCH_MARCH_INL_H
+#else
+#define TYNDALL_METHODS_MARCH_MARCH_INL_H
+#endif
+
+#include "methods/march/step-inl.h"
+
+TYNDALL_KERNELS_BEGIN
+
+struct Marching {
+  int steps = 0;  // 0: as many as each ray needs
+  float jitter = 0;
+};
+
+// An offset in -0.5..0.5 from the plastic number's sequence: neighbours differ widely, so the grain is fine and even.
+TYNDALL_FN Float pixel_offset(Float x, Float y) {
+  const Float sum = x * 0.75487767F + y * 0.56984029F;
+  return sum - floor(sum) - 0.5F;
+}
+
+TYNDALL_FN Float steps_needed(const Beam& beam, const Station& first, const Station& last) {
+  constexpr float kMostSteps = 65536;
+  constexpr float kStepsPerOpticalDepth = 8;
+  if (!beam.bounded) return 1.F;
+  const Float across = texels_between(first.place, last.place) * (1 / beam.detail.step);
+  const Float deep = (last.optical_depth - first.optical_depth) * kStepsPerOpticalDepth;
+  return ceil(clamp(max(across, deep), static_cast<float>(beam.detail.fewest_steps), kMostSteps));
+}
+
+// The light on the rays through pixels (x, y), before the beam's power.
+template <int Channels>
+TYNDALL_BIG_FN Spectrum<Channels> march(const Beam& beam, const Marching& marching, Float x, Float y,
+                                        const Span& span) {
+  constexpr int kStride = 16;  // steps between looks at the pyramid
+  const Ray ray = view_ray(beam.view, x, y);
+  const Passage lamp = passage(beam, ray);
+  Station from = station_at(beam, ray, lamp, span.start);
+  const Station last = station_at(beam, ray, lamp, span.end);
+  const Divider divider = divide(beam, from, last);
+  const Float steps = marching.steps > 0 ? Float(static_cast<float>(marching.steps)) : steps_needed(beam, from, last);
+  const Float shift = pixel_offset(x, y) * marching.jitter;
+  // Rays that have finished take steps of no length.
+  const auto station = [&](int step) TYNDALL_LAMBDA {
+    return station_at(beam, ray, lamp, divider.at(min(static_cast<float>(step) / steps, 1.F)));
+  };
+
+  Spectrum<Channels> light = grey<Channels>(0.F);
+  const int most = static_cast<int>(highest(steps));
+  for (int step = 0; step < most; step += kStride) {
+    const int stop = step + kStride < most ? step + kStride : most;
+    bool shadowed = beam.shadow.texels != nullptr;
+    if (shadowed) {
+      const Station to = station(stop);
+      const Blockers blockers = blockers_between(beam.shadow, from.place, to.place);
+      const Mask done = steps <= static_cast<float>(step);
+      if (all(done | (max(from.place.nearness, to.place.nearness) < blockers.farthest))) {
+        from = to;
+        continue;
+      }
+      shadowed = !all(done | (min(from.place.nearness, to.place.nearness) >= blockers.nearest));
+    }
+    for (int i = step; i < stop; ++i) {
+      const Station to = station(i + 1);
+      light += step_light<Channels>(beam, ray, lamp, from, to, shift, shadowed);
+      from = to;
+    }
+  }
+  return light;
+}
+
+TYNDALL_KERNELS_END
+
+#endif

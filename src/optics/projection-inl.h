@@ -1,0 +1,52 @@
+// From beam space into a light's picture or map, and from a depth image to planar depth.
+#if defined(TYNDALL_OPTICS_PROJECTION_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TYNDALL_OPTICS_PROJECTION_INL_H
+#undef TYNDALL_OPTICS_PROJECTION_INL_H
+#else
+#define TYNDALL_OPTICS_PROJECTION_INL_H
+#endif
+
+#include "lanes/math-inl.h"
+#include "optics/beam.h"
+
+TYNDALL_KERNELS_BEGIN
+
+TYNDALL_FN Float slope(const Affine& f, const Vector3& direction) {
+  return direction.x * f.gradient.x + direction.y * f.gradient.y + direction.z * f.gradient.z;
+}
+
+TYNDALL_FN Float value(const Affine& f, const Vector3& point) { return slope(f, point) + f.offset; }
+
+struct Projected {
+  Float x, y;
+  Float depth;
+  Float nearness;  // as a shadow map holds it
+};
+
+TYNDALL_FN Projected project(const Beam& beam, const Projection& projection, const Vector3& point) {
+  const Float x = value(projection.x, point);
+  const Float y = value(projection.y, point);
+  const Float z = value(projection.z, point);
+  if (beam.sun) return {x, y, z, -z};
+  const Float depth = max(z, 1e-15F);
+  const Float inverse = 1.F / depth;
+  return {x * inverse, y * inverse, depth, inverse};
+}
+
+TYNDALL_FN Float planar_depth(const DepthDecoder& decoder, Float stored, Float x, Float y) {
+  Float depth = stored;
+  if (decoder.kind == DepthKind::inverse) {
+    depth = min(1.F / stored, kSkyDepth);
+  } else if (decoder.kind == DepthKind::distance) {
+    depth = stored / sqrt(1.F + square(decoder.left + x * decoder.per_x) + square(decoder.top + y * decoder.per_y));
+  }
+  return select((stored > 0.F) & (stored < 1e9F), depth, kSkyDepth);
+}
+
+TYNDALL_FN Float nearness_of(const Beam& beam, Float depth) {
+  return beam.sun ? -depth : where(depth < kSkyDepth, 1.F / max(depth, 1e-15F));
+}
+
+TYNDALL_KERNELS_END
+
+#endif
