@@ -1,0 +1,15 @@
+add_library(tyndall_core_fixture STATIC fixture.cpp quadrature.cpp)
+# The tests' own code does little work, and takes twice as long to compile when optimised.
+target_compile_options(tyndall_core_fixture PUBLIC -O0)
+set_source_files_properties(quadrature.cpp PROPERTIES COMPILE_OPTIONS -O2)
+target_link_libraries(tyndall_core_fixture PUBLIC tyndall_test_support GTest::gtest_main)
+
+add_executable(tyndall_core_tests
+  closed_form_test.cpp
+  contract_test.cpp
+  extremes_test.cpp
+  generated_test.cpp
+  light_test.cpp
+)
+target_link_libraries(tyndall_core_tests PRIVATE tyndall_core_fixture)
+gtest_discover_tests(tyndall_core_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
