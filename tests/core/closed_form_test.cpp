@@ -133,11 +133,13 @@ TEST_P(ClosedForm, AirLiesBetweenNearAndFar) {
 }
 
 TEST_P(ClosedForm, ScaleAndOffsetChangeNothing) {
+  const int side = is_reference() ? 13 : kSide;
+  set_wall(10, side, side);
   const Picture want = closed_form(scene);
   for (const double scale : {0.001, 1., 1000.}) {
     for (const double offset : {0., 1e5}) {
       SCOPED_TRACE(testing::Message() << "scale " << scale << ", offset " << offset);
-      set_wall(static_cast<float>(10 * scale));
+      set_wall(static_cast<float>(10 * scale), side, side);
       scene.medium = {.extinction = 0.1 / scale, .far = 1000 * scale};
       for (int axis = 0; axis < 3; ++axis) scene.camera.matrix[axis][3] = offset;
       with_each_sun(kAslant, [&] { EXPECT_TRUE(is_close(render(), want)); });

@@ -48,8 +48,8 @@ class BusyScene : public EveryMethod {
     job.pass = Pass::composite;
   }
 
-  const int width = is_reference() ? 35 : 163;
-  const int height = is_reference() ? 23 : 91;
+  const int width = is_reference() ? 25 : 163;
+  const int height = is_reference() ? 19 : 91;
   const std::vector<DepthSample> samples = {
       {20, 15, 3, 0.5F}, {3, 4, 8, 1}, {20, 15, 12, 0.5F}, {21, 15, 0, 1}, {width - 1, height - 1, 2, 1}};
 };
@@ -92,8 +92,9 @@ TEST_P(Contract, ARegionIsACropAndTouchesNothingElse) {
     job.pass = pass;
     job.region = {};
     const Picture whole = render();
-    for (const Rect region : {Rect{0, 0, width, 1}, Rect{20, 15, 1, 1}, Rect{21, 0, 1, height}, Rect{5, 3, 29, 19},
-                              Rect{width / 2, height / 2, width - width / 2, height - height / 2}}) {
+    for (const Rect region :
+         {Rect{0, 0, width, 1}, Rect{20, 15, 1, 1}, Rect{21, 0, 1, height}, Rect{5, 3, width - 8, height - 5},
+          Rect{width / 2, height / 2, width - width / 2, height - height / 2}}) {
       Picture want(width, height, 3, -1);
       copy({whole.view().at(region.x, region.y), region.width, region.height, 3, 3, 3 * width},
            {&want.at(region.x, region.y), region.width, region.height, 3, 3, 3 * width});

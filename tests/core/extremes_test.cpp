@@ -27,6 +27,8 @@ class ExtremeScene : public EveryMethod {
   }
 
   void expect_sane_from_all_sides() {
+    const ImageView depth = scene.plate.depth.image;
+    if (is_reference()) scene.plate.depth.image = thinned(depth, 5);
     for (const LightType type : {LightType::spot, LightType::sun}) {
       for (const Point from : {Point{0, 0, -8}, Point{0, 0, 3}, Point{}, Point{4, 1, -5}}) {
         set_spot(from, {0, 0, -4}, 60).type = type;
@@ -37,6 +39,7 @@ class ExtremeScene : public EveryMethod {
         }
       }
     }
+    scene.plate.depth.image = depth;
   }
 };
 

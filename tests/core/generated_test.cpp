@@ -5,7 +5,7 @@
 namespace tyndall::test {
 namespace {
 
-constexpr int kSize = 280;
+constexpr int kSize = 400;
 constexpr int kStride = 5;
 
 class Generated : public testing::TestWithParam<int> {};
@@ -13,13 +13,17 @@ class Generated : public testing::TestWithParam<int> {};
 TEST_P(Generated, MeetsTheAccuracyBar) {
   const Shot shot = generate_shot(GetParam(), kSize, kStride);
   const Picture want = render_reference(shot.scene, kStride);
+  // The march treats each ray alone, so it need render only those that are compared.
+  Scene sparse = shot.scene;
+  sparse.plate.depth.image = thinned(sparse.plate.depth.image, kStride);
   for (const Variant& variant : variants()) {
-    if (variant.method.settings.quality == Quality::reference) continue;
+    const Settings& settings = variant.method.settings;
+    if (settings.quality == Quality::reference) continue;
     Job job;
     job.vector_target = variant.target;
-    const Picture got = render_light(shot.scene, variant.method.settings, job);
+    const Picture got = render_light(settings.method == Method::march ? sparse : shot.scene, settings, job);
     EXPECT_TRUE(is_finite_and_not_negative(got)) << shot.name << ", " << variant;
-    EXPECT_TRUE(meets_bar(thinned(got.view(), kStride), want.view())) << shot.name << ", " << variant;
+    EXPECT_TRUE(meets_bar(thinned(got.view(), got.width / want.width), want.view())) << shot.name << ", " << variant;
   }
 }
 

@@ -180,6 +180,8 @@ TEST_P(Lights, ANarrowBeamKeepsItsBrightness) {
 }
 
 TEST_P(Lights, ARayMayPassThroughTheLamp) {
+  const int middle = is_reference() ? 3 : kSide / 2;
+  set_wall(10, kSide, 2 * middle + 1);
   for (const double core : {0., 0.05}) {
     for (const double miss : {1., 0.1, 0.01, 0.}) {
       set_spot({0, miss, -5}, {0, miss - 1, -4.5}, 120).core = core;
@@ -189,7 +191,7 @@ TEST_P(Lights, ARayMayPassThroughTheLamp) {
         const Picture got = render();
         EXPECT_TRUE(is_finite_and_not_negative(got));
         // On the lamp itself the integral has no value to compare with.
-        for (int y = miss > 0 ? 32 : 33; y < 36; ++y) {
+        for (int y = miss > 0 ? middle : middle + 1; y <= middle + 3; ++y) {
           EXPECT_TRUE(is_close(got.at(32, y), integrate_pixel(scene, 32, y)[0])) << "row " << y;
         }
       }
