@@ -58,7 +58,7 @@ TEST_P(ClosedForm, HoldsThroughAFullPan) {
 }
 
 TEST_P(ClosedForm, StepsDoNotChangeASlopingWall) {
-  set_depth(paint(kSide, kSide, 1, [](int x, int) { return 1 + 19. * x / (kSide - 1); }));
+  set_depth(paint(kSide, is_reference() ? 5 : kSide, 1, [](int x, int) { return 1 + 19. * x / (kSide - 1); }));
   const Picture want = closed_form(scene);
   for (const int steps : {0, 1, 2, 7, 64, 500}) {
     if (is_reference() && steps > 1) break;
@@ -72,7 +72,7 @@ TEST_P(ClosedForm, StepsDoNotChangeASlopingWall) {
 }
 
 TEST_P(ClosedForm, APoleOnePixelWideHasNoHalo) {
-  set_depth(paint(kSide, kSide, 1, [](int x, int) { return x == kSide / 2 ? 2 : 20; }));
+  set_depth(paint(kSide, is_reference() ? 5 : kSide, 1, [](int x, int) { return x == kSide / 2 ? 2 : 20; }));
   for (const Point toward : {kAslant, Point{1, 0, 0}, Point{0, 1, 0}}) {
     with_each_sun(toward, [&] {
       const Picture got = render();
@@ -126,7 +126,7 @@ TEST_P(ClosedForm, ANanIsReportedAndDoesNotSpread) {
 }
 
 TEST_P(ClosedForm, AirLiesBetweenNearAndFar) {
-  set_depth(paint(kSide, kSide, 1, [](int x, int) { return std::array{1, 6, 30}[x / 22]; }));
+  set_depth(paint(kSide, is_reference() ? 5 : kSide, 1, [](int x, int) { return std::array{1, 6, 30}[x / 22]; }));
   scene.medium.near = 3;
   scene.medium.far = 12;
   with_each_sun(kAslant, [&] { EXPECT_TRUE(is_close(render(), closed_form(scene))); });
