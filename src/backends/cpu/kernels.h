@@ -40,9 +40,9 @@ struct Scratch {
   Buffer<float> lights;
   std::vector<int> starts;
   // For a wedge:
-  Buffer<float> cells, prefixes, tables, block_bounds, whole_cells;
+  Buffer<float> cells, prefixes, tables, moments, block_rows, whole_cells;
   Buffer<int> open_steps;
-  std::vector<char> wanted_blocks;
+  std::vector<char> readings;
 };
 
 struct Kernels {

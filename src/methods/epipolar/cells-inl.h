@@ -95,10 +95,9 @@ TYNDALL_FN Visibility visibility_steps(const Beam& beam, const Projected& texel,
   return steps;
 }
 
-// Fills one block of cells for the slices from `slice` on. Returns bounds on the blockers of the steps that carry
-// light; `nearest` is below `farthest` if none does.
+// Fills one block of cells for the slices from `slice` on. Returns whether any carries light.
 template <int Channels>
-TYNDALL_FN Blockers make_cells(const Beam& beam, const Wedge& wedge, const Sweep& sweep, int block, int slice,
+TYNDALL_FN bool make_cells(const Beam& beam, const Wedge& wedge, const Sweep& sweep, int block, int slice,
                                Cell<Channels>* cells) {
   const auto first = static_cast<float>(block * kBlockCells);
   Projected from = light_ray_texel(beam, wedge, slice, first);
@@ -113,7 +112,7 @@ TYNDALL_FN Blockers make_cells(const Beam& beam, const Wedge& wedge, const Sweep
     shadowed = !all(map.nearest <= min(a.farthest, b.farthest));
   }
 
-  Blockers bounds{kNoLight, -kNoLight};
+  Float farthest = kNoLight;
   for (int i = 0; i < kBlockCells; ++i) {
     const float j = first + static_cast<float>(i) + 0.5F;
     Visibility steps{{-kNoLight, 0.F}, {0.F, 0.F}};
@@ -145,11 +144,10 @@ TYNDALL_FN Blockers make_cells(const Beam& beam, const Wedge& wedge, const Sweep
       const Float blocker = select(carries, steps.blocker[k], kNoLight);
       store(step.blocker + slice, blocker);
       for (int c = 0; c < Channels; ++c) store(step.light[c] + slice, light[c] * steps.share[k]);
-      bounds.farthest = min(bounds.farthest, blocker);
-      bounds.nearest = max(bounds.nearest, select(carries, blocker, -kNoLight));
+      farthest = min(farthest, blocker);
     }
   }
-  return bounds;
+  return any(farthest < kNoLight);
 }
 
 TYNDALL_KERNELS_END

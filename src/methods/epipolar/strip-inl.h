@@ -61,17 +61,6 @@ TYNDALL_FN Float dropped_limit(const Strip& strip, Float j) {
   return strip.line[0].nearness(j) + 0.5F * abs(strip.line[0].per_cell);
 }
 
-// Lanes are cells.
-TYNDALL_FN void fill_tables(const Beam& beam, const Wedge& wedge, const Strip& strip, int cell,
-                            const StripTables& tables) {
-  const Float j = to_float(lane_index() + cell) + 0.5F;
-  for (int side = 0; side < 2; ++side) {
-    store(tables.weight[side] + cell, cell_weight(beam, wedge, strip.edge[side], strip.line[side], j));
-  }
-  store(tables.settled + cell, settled_limit(strip, j));
-  store(tables.dropped + cell, dropped_limit(strip, j));
-}
-
 // Lanes are slices.
 template <int Channels>
 struct RunningSum {
@@ -85,26 +74,52 @@ TYNDALL_FN void store_prefix(Prefix<Channels>& prefix, int slice, const RunningS
   }
 }
 
-// Adds the settled steps of cell j. Returns a bit for each step that is open in one of these slices.
-template <int Channels, bool AllSettled>
-TYNDALL_FN unsigned add_cell(const Cell<Channels>& cell, const StripTables& tables, int j, int slice,
-                             RunningSum<Channels>& sum) {
-  unsigned open = 0;
+// The light of a cell's settled steps.
+template <int Channels>
+TYNDALL_FN Spectrum<Channels> settled_steps(const Cell<Channels>& cell, float settled, int slice) {
   Spectrum<Channels> light;
   for (int k = 0; k < kStepsPerCell; ++k) {
     const LightStep<Channels>& step = cell.steps[k];
-    Spectrum<Channels> part;
-    for (int c = 0; c < Channels; ++c) part[c] = load(step.light[c] + slice);
-    if constexpr (!AllSettled) {
-      const Float blocker = load(step.blocker + slice);
-      const Mask settled = blocker <= tables.settled[j];
-      for (int c = 0; c < Channels; ++c) part[c] = where(settled, part[c]);
-      open |= (any((blocker > tables.settled[j]) & (blocker < tables.dropped[j])) ? 1U : 0U) << k;
+    const Mask reaches = load(step.blocker + slice) <= settled;
+    for (int c = 0; c < Channels; ++c) {
+      const Float part = where(reaches, load(step.light[c] + slice));
+      light[c] = k == 0 ? part : light[c] + part;
     }
-    for (int c = 0; c < Channels; ++c) light[c] = k == 0 ? part[c] : light[c] + part[c];
   }
-  for (int side = 0; side < 2; ++side) sum.light[side] += light * tables.weight[side][j];
-  return open;
+  return light;
+}
+
+// Across a block the weight is nearly always a parabola in u, the cells from its middle.
+struct Parabola {
+  Float coefficient[3];
+
+  [[nodiscard]] TYNDALL_FN Float at(Float u) const { return coefficient[0] + u * (coefficient[1] + u * coefficient[2]); }
+};
+
+TYNDALL_FN Parabola parabola_through(Float start, Float middle, Float end) {
+  return {{middle, (end - start) * (1.F / kBlockCells), (start - 2.F * middle + end) * (2.F / (kBlockCells * kBlockCells))}};
+}
+
+// An exponential that passes this test is within 0.15 % of its parabola, and the error has no mean.
+TYNDALL_FN Mask is_smooth(Float start, Float middle, Float end) {
+  return (abs(end - start) <= 0.55F * middle) & (abs(start - 2.F * middle + end) <= 0.06F * middle);
+}
+
+// Sums of light times 1, u and u^2 over a block's settled steps. With a parabola they give the block's whole sum.
+template <int Channels>
+struct Moments {
+  SliceRow light[3][Channels];
+};
+
+template <int Channels>
+TYNDALL_FN void add_moments(const Moments<Channels>& moments, const Parabola (&weight)[2], int slice,
+                            RunningSum<Channels>& sum) {
+  for (int c = 0; c < Channels; ++c) {
+    for (int power = 0; power < 3; ++power) {
+      const Float moment = load(moments.light[power][c] + slice);
+      for (int side = 0; side < 2; ++side) sum.light[side][c] += moment * weight[side].coefficient[power];
+    }
+  }
 }
 
 TYNDALL_KERNELS_END
