@@ -12,6 +12,9 @@ struct Rect {
   int height = 0;
 
   [[nodiscard]] bool empty() const { return width <= 0 || height <= 0; }
+  [[nodiscard]] bool contains(int column, int row) const {
+    return column >= x && row >= y && column < x + width && row < y + height;
+  }
   bool operator==(const Rect&) const = default;
 };
 

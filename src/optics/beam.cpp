@@ -123,21 +123,25 @@ Detail make_detail(const Beam& beam, const Light& light) {
   double filter_width = 0;
   if (const ImageView& cookie = light.cookie.image; !cookie.empty()) {
     filter_width = std::min(1. * map.width / cookie.width, 1. * map.height / cookie.height);
-    step = std::min(step, 0.8 * filter_width);
+    step = std::min(step, filter_width);
     spacing = std::min(spacing, 1.5 * filter_width);
   }
   if (!light.shadow.image.empty()) {
-    step = std::min(step, std::max(1., light.softness));
+    step = std::min(step, std::max(1., 2 * light.softness));
     spacing = std::min(spacing, 1 + light.softness);
     if (map.taps > 0) filter_width = 2. * map.softness;
   }
-  if (filter_width > 0) step = filter_width / std::ceil(filter_width / step - 1e-6);
+  const auto tiled = [&](double most) {
+    return filter_width > 0 ? filter_width / std::ceil(filter_width / most - 1e-6) : most;
+  };
+  const double short_step = light.shadow.image.empty() ? step : std::min(step, std::max(1., light.softness));
 
   const double half = picture_size(light).x;
   const double texels_per_unit = map.width / (2 * half) * (beam.sun ? 1 : std::hypot(1, half));
   // A spot's rays also turn through the phase function's peak, and through 1 / r^2 across a wide picture.
   const double turning = beam.sun ? 0 : std::max(6 / (1 - std::abs(double{beam.air.anisotropy})), 16 * half);
-  return {single(step), single(spacing), single(texels_per_unit), static_cast<int>(std::max(64., turning))};
+  return {single(tiled(short_step)), single(tiled(step)), single(spacing), single(texels_per_unit),
+          static_cast<int>(std::max(64., turning))};
 }
 
 }  // namespace

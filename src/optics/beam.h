@@ -72,6 +72,7 @@ struct CookieMap {
 // How finely this light must be sampled, in the shadow map's texels.
 struct Detail {
   float step = 1;             // along a ray
+  float long_step = 1;        // the same where there are so many that a filter cut short at one end does not matter
   float slice_spacing = 1;    // across rays
   float texels_per_unit = 0;  // for a spot, per radian
   int fewest_steps = 1;

@@ -99,6 +99,23 @@ TYNDALL_FN void keep_inside_outline(const Beam& beam, const Ray& ray, Span& span
                 square(u0) + square(v0) - square(w0));
 }
 
+// False only if no ray that strays from this one by `radius` for each unit of planar depth enters the light's frustum.
+TYNDALL_FN Mask may_be_lit(const Beam& beam, const Ray& ray, float radius, Float planar_depth) {
+  Span span{0.F, min(planar_depth, beam.air.far) * ray.length};
+  const Projection& picture = beam.picture;
+  const Affine w = beam.sun ? Affine{{}, 1} : picture.z;
+  for (int side = 0; side < (beam.bounded ? 4 : 0); ++side) {
+    const Affine& u = side < 2 ? picture.x : picture.y;
+    const float sign = side % 2 == 0 ? 1 : -1;
+    const Float3 normal{w.gradient.x + sign * u.gradient.x, w.gradient.y + sign * u.gradient.y,
+                        w.gradient.z + sign * u.gradient.z};
+    const Affine plane{normal, w.offset + sign * u.offset};
+    const Float stray = radius * sqrt(Float(normal.x * normal.x + normal.y * normal.y + normal.z * normal.z));
+    keep_positive(span, value(plane, {-beam.distance, 0.F, 0.F}), slope(plane, ray.direction) + stray);
+  }
+  return span.start < span.end;
+}
+
 // From `near` to the surface or `far`, inside the light's outline, and no deeper than light can be told from none.
 TYNDALL_FN Span lit_span(const Beam& beam, const Ray& ray, Float planar_depth) {
   constexpr float kDeepest = 16;  // optical depths past the span's start: a transmittance of 1e-7

@@ -44,7 +44,8 @@ TYNDALL_FN void for_each_box_tap(const ShadowMap& map, int taps, const Texel& ce
     for (int j = 0; j < taps; ++j) {
       const Float share = box_share(start_y, width, j);
       const Float4 texels = gather4(map.texels + j * map.stride + i, corner);
-      for (int k = 0; k < 4; ++k) tap(share * shares.v[k], texels.v[k]);
+      for (int k = 0; k < 3; ++k) tap(share * shares.v[k], texels.v[k]);
+      if (i + 3 < taps) tap(share * shares.v[3], texels.v[3]);
     }
   }
 }

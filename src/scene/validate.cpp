@@ -90,6 +90,13 @@ void check_color_image(const std::string& key, const ImageView& image) {
   }
 }
 
+// Kernels index a map's floats with 32 bits.
+void check_map_size(const std::string& key, const ImageView& image) {
+  constexpr int kSide = 16384;
+  if (image.empty() || image.width * image.height <= kSide * kSide) return;
+  throw InvalidParameter(key, "is " + size_of(image) + "; reduce it to no more texels than 16384x16384");
+}
+
 void check_plate(const Plate& plate) {
   const ImageView& depth = plate.depth.image;
   if (depth.empty()) throw InvalidParameter("plate.depth", "is missing; every render needs a depth pass");
@@ -125,6 +132,8 @@ void validate(const Scene& scene, const Settings& settings) {
     check_table(light_parameters(), light, prefix);
     check_image(prefix + "shadow", light.shadow.image);
     check_color_image(prefix + "cookie", light.cookie.image);
+    check_map_size(prefix + "shadow", light.shadow.image);
+    check_map_size(prefix + "cookie", light.cookie.image);
   }
 }
 

@@ -36,31 +36,30 @@ std::size_t CpuBackend::load_depths(const Scene& scene, const Job& job, const Ke
   task.grid = TileGrid(image.width, image.height);
   task.decoder = camera_depth_decoder(scene);
   task.samples = scene.plate.samples;
-  const std::ptrdiff_t stride = std::ptrdiff_t{task.grid.columns} * kTileSide;
-  float* const depths = depths_.reserve(stride * task.grid.rows * kTileSide);
-  task.depths = depths;
+  const TileGrid grid = task.grid;
+  task.depths = depths_.reserve(std::size_t{kTilePixels} * grid.count());
+  task.deepest = deepest_.reserve(grid.count());
 
   std::atomic<std::size_t> nans = 0;
-  job.parallel_for(task.grid.rows, [&](std::size_t row) {
-    const int top = static_cast<int>(row) * kTileSide;
-    for (int y = top; y < top + kTileSide; ++y) {
-      float* const line = depths + y * stride;
-      const bool inside = y < image.height;
-      const std::size_t found = inside ? kernels.decode_depths(image, task.decoder, nullptr, y, line) : 0;
-      if (found > 0) nans += found;
-      std::fill(line + (inside ? image.width : 0), line + stride, 0.F);
-    }
+  job.parallel_for(grid.rows, [&](std::size_t row) {
+    const std::size_t first = row * grid.columns;
+    const std::size_t found = kernels.decode_tiles(image, task.decoder, static_cast<int>(row),
+                                                   &depths_[first * kTilePixels], &deepest_[first]);
+    if (found > 0) nans += found;
   });
-  for (const DepthSample& sample : task.samples) depths[sample.y * stride + sample.x] = 0;
+  for (const DepthSample& sample : task.samples) {
+    const std::size_t tile = grid.tile_at(sample.x, sample.y);
+    depths_[tile * kTilePixels + sample.y % kTileSide * kTileSide + sample.x % kTileSide] = 0;
+    deepest_[tile] = kSkyDepth;
+  }
   return nans;
 }
 
 void CpuBackend::shade_light(const Job& job, const Kernels& kernels, LightTask& task) {
   const Rings rings(task.beam.view);
   int* const patch_of_tile = patch_of_tile_.reserve(task.grid.count());
-  job.parallel_for(task.grid.rows, [&](std::size_t row) {
-    kernels.assign_tiles(task.beam.view, rings, task.grid, static_cast<int>(row), patch_of_tile);
-  });
+  job.parallel_for(task.grid.rows,
+                   [&](std::size_t row) { kernels.assign_tiles(task, rings, static_cast<int>(row), patch_of_tile); });
   std::span<const Patch> patches;
   job.parallel_for(2, [&](std::size_t part) {
     if (part == 0) {

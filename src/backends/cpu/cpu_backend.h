@@ -25,7 +25,7 @@ class CpuBackend {
   std::unique_ptr<Scratch> borrow_scratch();
   void return_scratch(std::unique_ptr<Scratch> scratch);
 
-  Buffer<float> depths_;
+  Buffer<float> depths_, deepest_;
   Buffer<int> patch_of_tile_;
   Maps maps_;
   Patches patches_;

@@ -31,16 +31,45 @@ TYNDALL_FN void store_first(float* to, int count, Write write) {
   std::copy_n(values, Floats * count, to);
 }
 
-inline std::size_t decode_depths(const ImageView& image, const DepthDecoder& decoder, const Beam* beam, int y,
+// Planar depth from pixel x on, and 0 past the row's end. Counts the NaNs.
+TYNDALL_FN Float load_depths(const ImageView& image, const DepthDecoder& decoder, int x, int y, std::size_t& nans) {
+  const Float stored = load_pixels(image, x, y, 0);
+  const Mask inside = lane_index() < image.width - x;
+  nans += count(is_nan(stored) & inside);
+  return where(inside, planar_depth(decoder, stored, to_float(lane_index() + x), static_cast<float>(y)));
+}
+
+inline std::size_t decode_shadow(const ImageView& image, const DepthDecoder& decoder, const Beam& beam, int y,
                                  float* to) {
   std::size_t nans = 0;
   for (int x = 0; x < image.width; x += kLanes) {
-    const Float stored = load_pixels(image, x, y, 0);
-    nans += count(is_nan(stored) & (lane_index() < image.width - x));
-    const Float depth = planar_depth(decoder, stored, to_float(lane_index() + x), static_cast<float>(y));
-    store_first<1>(to + x, image.width - x, [&](float* place) TYNDALL_LAMBDA {
-      store(place, beam != nullptr ? nearness_of(*beam, depth) : depth);
-    });
+    const Float nearness = nearness_of(beam, load_depths(image, decoder, x, y, nans));
+    store_first<1>(to + x, image.width - x, [&](float* place) TYNDALL_LAMBDA { store(place, nearness); });
+  }
+  return nans;
+}
+
+inline std::size_t decode_tiles(const ImageView& image, const DepthDecoder& decoder, int row, float* to,
+                                float* deepest) {
+  constexpr int kChunk = 64;
+  std::size_t nans = 0;
+  for (int left = 0; left < image.width; left += kChunk) {
+    float lines[kTileSide][kChunk];
+    float greatest[kChunk];
+    for (int x = 0; x < kChunk; x += kLanes) {
+      Float high = 0.F;
+      for (int line = 0; line < kTileSide; ++line) {
+        const int y = row * kTileSide + line;
+        const Float depth = y < image.height ? load_depths(image, decoder, left + x, y, nans) : 0.F;
+        store(lines[line] + x, depth);
+        high = max(high, depth);
+      }
+      store(greatest + x, high);
+    }
+    for (int x = 0; x < std::min(kChunk, image.width - left); x += kTileSide) {
+      for (const float* line : lines) to = std::copy_n(line + x, kTileSide, to);
+      *deepest++ = std::max({greatest[x], greatest[x + 1], greatest[x + 2], greatest[x + 3]});
+    }
   }
   return nans;
 }

@@ -11,8 +11,14 @@
 TYNDALL_KERNELS_BEGIN
 
 Kernels kernels() {
-  return {
-      hwy::TargetName(HWY_TARGET), decode_depths, bound_tiles, decode_cookie, assign_tiles, mean_light, shade_patch};
+  return {hwy::TargetName(HWY_TARGET),
+          decode_shadow,
+          decode_tiles,
+          bound_tiles,
+          decode_cookie,
+          assign_tiles,
+          mean_light,
+          shade_patch};
 }
 
 TYNDALL_KERNELS_END

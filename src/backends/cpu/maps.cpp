@@ -78,7 +78,7 @@ std::size_t Maps::load_shadow(const Kernels& kernels, const ParallelFor& paralle
       float* const line = texels + std::ptrdiff_t{y} * map.stride;
       float* const first = line + map.border;
       const int source = std::clamp(y - map.border, 0, map.height - 1);
-      const std::size_t found = kernels.decode_depths(image, decoder, &beam, source, first);
+      const std::size_t found = kernels.decode_shadow(image, decoder, beam, source, first);
       if (found > 0 && source == y - map.border) nans += found;
       std::fill(line, first, *first);
       std::fill(first + map.width, line + map.stride, first[map.width - 1]);

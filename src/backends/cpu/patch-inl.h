@@ -17,7 +17,13 @@
 
 TYNDALL_KERNELS_BEGIN
 
-inline void assign_tiles(const View& view, const Rings& rings, const TileGrid& grid, int row, int* patch_of_tile) {
+// A tile that the light cannot reach is given rings.patches, which is no patch.
+inline void assign_tiles(const LightTask& task, const Rings& rings, int row, int* patch_of_tile) {
+  const Beam& beam = task.beam;
+  const View& view = beam.view;
+  const TileGrid& grid = task.grid;
+  const auto length = [](const Float3& a) { return std::hypot(a.x, a.y, a.z); };
+  const float radius = 0.5F * kTileSide * std::hypot(length(view.per_x), length(view.per_y));
   constexpr float kCentre = (kTileSide - 1) / 2.F;
   for (int column = 0; column < grid.columns; column += kLanes) {
     const Float x = to_float(lane_index() + column) * kTileSide + kCentre;
@@ -27,7 +33,8 @@ inline void assign_tiles(const View& view, const Rings& rings, const TileGrid& g
     const Float sectors = lookup16(rings.sectors, ring);
     const Float sector = clamp((0.25F * azimuth(ray, 1) + 0.5F) * sectors, 0.F, sectors - 1.F);
     int patches[kLanes];
-    store(patches, to_int(lookup16(rings.first_patch, ring) + floor(sector)));
+    const Mask reached = may_be_lit(beam, ray, radius, load(task.deepest + row * grid.columns + column));
+    store(patches, select(reached, to_int(lookup16(rings.first_patch, ring) + floor(sector)), Int(rings.patches)));
     std::copy_n(patches, std::min(kLanes, grid.columns - column), patch_of_tile + row * grid.columns + column);
   }
 }
@@ -44,7 +51,8 @@ float estimate_mean_light(const LightTask& task) {
     const Float turns = n * 0.61803399F;
     const Float x = floor((turns - floor(turns)) * static_cast<float>(width - 1));
     const Float y = floor(n * (static_cast<float>(height) / kRays));
-    const Float depth = gather(task.depths, to_int(y) * width + to_int(x));
+    const Int tile = (to_int(y) >> 2) * task.grid.columns + (to_int(x) >> 2);
+    const Float depth = gather(task.depths, (tile << 4) + ((to_int(y) & 3) << 2) + (to_int(x) & 3));
     Span span = lit_span(task.beam, view_ray(task.beam.view, x, y), depth);
     const Mask reached = span.start < span.end;
     if (!any(reached)) continue;
@@ -63,11 +71,11 @@ void shade_each_ray(const LightTask& task, Samples& samples, Range range) {
   for (int i = range.begin; i < range.end; i += kLanes) {
     if (task.cancelled()) return;
     const Sample sample = samples.at(i, range.end);
-    samples.hold(i, settings.quality == Quality::reference
-                        ? reference<Channels>(task.beam, sample.x, sample.y, sample.span)
-                        : march<Channels>(task.beam, marching, sample.x, sample.y, sample.span));
+    samples.hold(i, range.end,
+                 settings.quality == Quality::reference
+                     ? reference<Channels>(task.beam, sample.x, sample.y, sample.span)
+                     : march<Channels>(task.beam, marching, sample.x, sample.y, sample.span));
   }
-  samples.add_to_output<Channels>(range);
 }
 
 // Divides the samples until each part is one wedge, and again wherever its slices prove too far apart. What slices
@@ -89,10 +97,7 @@ void shade_by_slices(const LightTask& task, Samples& samples, Scratch& scratch) 
       parts = 0;
       if (wedge) {
         const float doubt = WedgeShader<Channels>(task, *wedge, samples, scratch).shade_all(range);
-        if (doubt <= kMostDoubt) {
-          samples.add_to_output<Channels>(range);
-          continue;
-        }
+        if (doubt <= kMostDoubt) continue;
         parts = doubt <= 3 * kMostDoubt ? 2 : 4;
       }
     }
@@ -118,6 +123,7 @@ void shade_samples(const LightTask& task, Samples& samples, Scratch& scratch) {
   } else {
     shade_each_ray<Channels>(task, samples, samples.all());
   }
+  samples.add_to_output<Channels>();
 }
 
 inline float mean_light(const LightTask& task) {

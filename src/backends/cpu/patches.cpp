@@ -30,11 +30,12 @@ std::span<const Patch> Patches::group(const Rings& rings, const TileGrid& grid, 
                                       std::span<const DepthSample> samples, const Rect& region) {
   std::vector<int> tile_starts;
   tiles_.resize(grid.count());
-  counting_sort(grid.count(), rings.patches, ArrayValue{patch_of_tile}, std::identity(), tiles_.data(), tile_starts);
+  counting_sort(grid.count(), rings.patches + 1, ArrayValue{patch_of_tile}, std::identity(), tiles_.data(),
+                tile_starts);
   std::vector<int> sample_starts;
   samples_.resize(samples.size());
   counting_sort(
-      static_cast<int>(samples.size()), rings.patches,
+      static_cast<int>(samples.size()), rings.patches + 1,
       [&](int i) { return patch_of_tile[grid.tile_at(samples[i].x, samples[i].y)]; }, std::identity(), samples_.data(),
       sample_starts);
 

@@ -32,13 +32,14 @@ class Samples {
   Samples(const LightTask& task, const Patch& patch, Scratch& scratch)
       : task_(task), scratch_(scratch), heading_(patch.heading) {
     const std::size_t most = patch.tiles.size() * kTilePixels + patch.samples.size() + kLanes;
-    for (Buffer<float>* buffer : {&scratch.spans, &scratch.coordinates, &scratch.lights}) buffer->reserve(4 * most);
+    for (Buffer<float>* buffer : {&scratch.spans, &scratch.coordinates}) buffer->reserve(4 * most);
+    scratch.lights.reserve(3 * most);
     for (Buffer<int>* buffer : {&scratch.order, &scratch.keys, &scratch.sorted}) buffer->reserve(most);
     scratch.weights.reserve(patch.samples.size());
-    light_stride_ = static_cast<int>(most);
     admit_tiles(patch.tiles);
     first_extra_ = stored_;
     admit_extras(patch.samples);
+    std::fill_n(scratch.lights.data(), task.beam.cookie.channels * stored_, 0.F);
   }
 
   [[nodiscard]] Range all() const { return {0, reached_}; }
@@ -81,32 +82,47 @@ class Samples {
     return scratch_.starts;
   }
 
-  // Holds the light of those from place i on, until add_to_output(). It may overwrite that of later places.
+  // Holds the light of those from place i to before `end`, until add_to_output().
   template <int Channels>
-  TYNDALL_FN void hold(int i, const Spectrum<Channels>& light) {
-    for (int c = 0; c < Channels; ++c) store(scratch_.lights.data() + c * light_stride_ + i, light[c]);
+  TYNDALL_FN void hold(int i, int end, const Spectrum<Channels>& light) {
+    float values[Channels][kLanes];
+    for (int c = 0; c < Channels; ++c) store(values[c], light[c]);
+    const int* const order = scratch_.order.data() + i;
+    float* const lights = scratch_.lights.data();
+    for (int k = 0; k < std::min(kLanes, end - i); ++k) {
+      for (int c = 0; c < Channels; ++c) lights[Channels * order[k] + c] = values[c][k];
+    }
   }
 
+  // In the order of the tiles, so that each line of the output is fetched once, and in good time.
   template <int Channels>
-  void add_to_output(Range range) const {
+  void add_to_output() const {
+    constexpr int kAhead = 6 * kTilePixels;
     const Rect region = task_.region;
     const MutableImageView output = task_.output;
     const Float3 power = task_.beam.power;
     const float* const spans = scratch_.spans.data();
-    const int* const order = scratch_.order.data();
-    const float* const red = scratch_.lights.data();
-    const float* const green = red + (Channels == 1 ? 0 : light_stride_);
-    const float* const blue = green + (green - red);
-    for (int i = range.begin; i < range.end; ++i) {
-      const int index = order[i];
-      const auto x = static_cast<int>(spans[4 * index]);
-      const auto y = static_cast<int>(spans[4 * index + 1]);
-      if (x < region.x || y < region.y || x >= region.x + region.width || y >= region.y + region.height) continue;
-      const float weight = index < first_extra_ ? 1 : scratch_.weights[index - first_extra_];
+    const auto add = [&](int record, int x, int y, float weight) TYNDALL_LAMBDA {
+      const float* const light = scratch_.lights.data() + Channels * record;
+      if (!(light[0] + light[Channels / 2] + light[Channels - 1] > 0) || !region.contains(x, y)) return;
       float* const pixel = output.at(x, y);
-      pixel[0] += red[i] * weight * power.x;
-      pixel[1] += green[i] * weight * power.y;
-      pixel[2] += blue[i] * weight * power.z;
+      pixel[0] += light[0] * weight * power.x;
+      pixel[1] += light[Channels / 2] * weight * power.y;
+      pixel[2] += light[Channels - 1] * weight * power.z;
+    };
+    const auto x_of = [&](int record) TYNDALL_LAMBDA { return static_cast<int>(spans[4 * record]); };
+    const auto y_of = [&](int record) TYNDALL_LAMBDA { return static_cast<int>(spans[4 * record + 1]); };
+    constexpr int kRun = std::min(kLanes, kTileSide);  // records that are sure to lie side by side
+    for (int record = 0; record < first_extra_; record += kRun) {
+      const int ahead = std::min(record + kAhead, first_extra_ - 1);
+      __builtin_prefetch(
+          output.at(std::min(x_of(ahead) + kRun, output.width) - 1, std::min(y_of(ahead), output.height - 1)), 1);
+      const int x = x_of(record);
+      const int y = y_of(record);
+      for (int k = 0; k < kRun; ++k) add(record + k, x + k, y, 1);
+    }
+    for (int record = first_extra_; record < stored_; ++record) {
+      add(record, x_of(record), y_of(record), scratch_.weights[record - first_extra_]);
     }
   }
 
@@ -133,11 +149,13 @@ class Samples {
 
   void admit_tiles(std::span<const int> tiles) {
     const TileGrid grid = task_.grid;
-    for (const int tile : tiles) {
+    for (std::size_t n = 0; n < tiles.size(); ++n) {
+      __builtin_prefetch(task_.depths + std::ptrdiff_t{tiles[std::min(n + 8, tiles.size() - 1)]} * kTilePixels);
+      const int tile = tiles[n];
       for (int i = 0; i < kTilePixels; i += kLanes) {
         const Int x = ((lane_index() + i) & (kTileSide - 1)) + grid.left(tile);
         const Int y = ((lane_index() + i) >> 2) + grid.top(tile);
-        admit(to_float(x), to_float(y), gather(task_.depths, y * (grid.columns * kTileSide) + x));
+        admit(to_float(x), to_float(y), load(task_.depths + std::ptrdiff_t{tile} * kTilePixels + i));
       }
     }
   }
@@ -165,7 +183,6 @@ class Samples {
   int stored_ = 0;   // records
   int reached_ = 0;  // places in the order
   int first_extra_ = 0;
-  int light_stride_ = 0;
 };
 
 TYNDALL_KERNELS_END

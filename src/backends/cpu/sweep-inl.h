@@ -38,7 +38,8 @@ class StripSweep {
     const int row = blocks_ + 2 * kLanes;
     float* next = scratch.block_rows.reserve(std::size_t{13} * row);
     for (Edge& edge : edges_) {
-      for (float** values : {&edge.start, &edge.coefficient[0], &edge.coefficient[1], &edge.coefficient[2], &edge.rough}) {
+      for (float** values :
+           {&edge.start, &edge.coefficient[0], &edge.coefficient[1], &edge.coefficient[2], &edge.rough}) {
         *values = std::exchange(next, next + row);
       }
     }

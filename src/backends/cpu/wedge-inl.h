@@ -17,7 +17,12 @@ template <int Channels>
 class WedgeShader {
  public:
   WedgeShader(const LightTask& task, const Wedge& wedge, Samples& samples, Scratch& scratch)
-      : task_(task), beam_(task.beam), wedge_(wedge), samples_(samples), scratch_(scratch), sweep_(beam_, wedge, scratch) {}
+      : task_(task),
+        beam_(task.beam),
+        wedge_(wedge),
+        samples_(samples),
+        scratch_(scratch),
+        sweep_(beam_, wedge, scratch) {}
 
   // Holds the samples' light. Returns the rms of its likely error, as a share of that light plus the frame's mean.
   float shade_all(Range range) {
@@ -74,7 +79,7 @@ class WedgeShader {
       const WholeCells cells{load(found), load(found + kLanes), {load(found + 2 * kLanes), load(found + 3 * kLanes)}};
       const Shaded<Channels> shaded =
           shade(beam_, wedge_, strip, sums, view_ray(beam_.view, sample.x, sample.y), sample.span, cells);
-      samples_.hold(i, shaded.light);
+      samples_.hold(i, range.end, shaded.light);
       Float scale = Channels * task_.mean_light + 1e-30F;
       for (int c = 0; c < Channels; ++c) scale += shaded.light[c];
       doubt += where(lane_index() < range.end - i, square(min(shaded.doubt / scale, 1.F)));

@@ -74,20 +74,33 @@ struct Visibility {
 TYNDALL_FN Visibility visibility_steps(const Beam& beam, const Projected& texel, Float dx, Float dy,
                                        const Blockers& view) {
   const auto in_view = [&](Float blocker) TYNDALL_LAMBDA { return min(max(blocker, view.farthest), view.nearest); };
+  // A small filter's taps are kept for the second pass.
+  constexpr int kKeptSide = 4;
+  Float kept[kKeptSide * kKeptSide][2];
+  int taps = 0;
   // Sums are taken from `nearest`, so that a step that is wholly hidden is exactly 0.
   Float mean = 0.F;
-  for_each_tap(beam.shadow, texel, dx, dy,
-               [&](Float tap, Float blocker) TYNDALL_LAMBDA { mean += tap * (in_view(blocker) - view.nearest); });
+  for_each_tap(beam.shadow, texel, dx, dy, [&](Float tap, Float blocker) TYNDALL_LAMBDA {
+    Float* const pair = kept[taps++ & (kKeptSide * kKeptSide - 1)];
+    pair[0] = tap;
+    pair[1] = in_view(blocker) - view.nearest;
+    mean += tap * pair[1];
+  });
   Visibility steps{{0.F, 0.F}, {0.F, 0.F}};
   if (!any(mean < 0.F)) return steps;
-  for_each_tap(beam.shadow, texel, dx, dy, [&](Float tap, Float blocker) TYNDALL_LAMBDA {
-    const Float nearness = in_view(blocker) - view.nearest;
+  const auto divide = [&](Float tap, Float nearness) TYNDALL_LAMBDA {
     const Float far = where(nearness <= mean, tap);
     steps.share[0] += far;
     steps.blocker[0] += far * nearness;
     steps.share[1] += tap - far;
     steps.blocker[1] += (tap - far) * nearness;
-  });
+  };
+  if (beam.shadow.taps <= kKeptSide) {
+    for (int i = 0; i < taps; ++i) divide(kept[i][0], kept[i][1]);
+  } else {
+    for_each_tap(beam.shadow, texel, dx, dy,
+                 [&](Float tap, Float blocker) TYNDALL_LAMBDA { divide(tap, in_view(blocker) - view.nearest); });
+  }
   for (int k = 0; k < kStepsPerCell; ++k) {
     steps.share[k] = where(steps.blocker[k] < 0.F, steps.share[k]);
     steps.blocker[k] = to_wedge_nearness(beam, texel, view.nearest + steps.blocker[k] / max(steps.share[k], 1e-20F));
@@ -98,7 +111,7 @@ TYNDALL_FN Visibility visibility_steps(const Beam& beam, const Projected& texel,
 // Fills one block of cells for the slices from `slice` on. Returns whether any carries light.
 template <int Channels>
 TYNDALL_FN bool make_cells(const Beam& beam, const Wedge& wedge, const Sweep& sweep, int block, int slice,
-                               Cell<Channels>* cells) {
+                           Cell<Channels>* cells) {
   const auto first = static_cast<float>(block * kBlockCells);
   Projected from = light_ray_texel(beam, wedge, slice, first);
   bool shadowed = beam.shadow.texels != nullptr;

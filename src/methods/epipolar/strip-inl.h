@@ -93,11 +93,14 @@ TYNDALL_FN Spectrum<Channels> settled_steps(const Cell<Channels>& cell, float se
 struct Parabola {
   Float coefficient[3];
 
-  [[nodiscard]] TYNDALL_FN Float at(Float u) const { return coefficient[0] + u * (coefficient[1] + u * coefficient[2]); }
+  [[nodiscard]] TYNDALL_FN Float at(Float u) const {
+    return coefficient[0] + u * (coefficient[1] + u * coefficient[2]);
+  }
 };
 
 TYNDALL_FN Parabola parabola_through(Float start, Float middle, Float end) {
-  return {{middle, (end - start) * (1.F / kBlockCells), (start - 2.F * middle + end) * (2.F / (kBlockCells * kBlockCells))}};
+  return {{middle, (end - start) * (1.F / kBlockCells),
+           (start - 2.F * middle + end) * (2.F / (kBlockCells * kBlockCells))}};
 }
 
 // An exponential that passes this test is within 0.15 % of its parabola, and the error has no mean.

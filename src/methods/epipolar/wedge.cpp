@@ -13,9 +13,10 @@ constexpr double kWidestPixels = 4;
 
 // The most that the logarithm of a cell's weight may change. Interpolating across a strip errs by an eighth of its
 // square, and the midpoint rule across a cell by a twenty-fourth.
-constexpr double kChangePerStrip = 0.1;
+constexpr double kChangePerStrip = 0.14;
 constexpr double kChangePerCell = 0.1;
 constexpr double kFewestCells = 64;
+constexpr double kManyCells = 256;
 constexpr double kMostCells = 16384;
 
 // The unit direction at an angle from +x whose half has this tangent.
@@ -87,7 +88,7 @@ Rates worst_rates(const Beam& beam, const Extent& extent) {
     for (int i = 0; i < 6; ++i, length /= 3) {
       const double r = lamp_distance(start + length);
       const double thickness = beam.air.extinction * (length + r - lamp_distance(start));
-      count(start + length, std::exp(-thickness / 4) * (r > nearest ? std::sqrt(std::sqrt(nearest / r)) : 1));
+      count(start + length, std::exp(-thickness / 4) * (r > nearest ? std::sqrt(nearest / r) : 1));
     }
   }
   return worst;
@@ -150,7 +151,8 @@ std::optional<Wedge> divide_wedge(const Beam& beam, const Extent& extent, Wedge 
   if (!(least_sine > 2e-4) || (!beam.sun && !(beam.distance > 0))) return std::nullopt;
   const Rates rates = worst_rates(beam, extent);
 
-  const double steps = texels / beam.detail.step;
+  const double steps =
+      texels / (texels > kManyCells * beam.detail.long_step ? beam.detail.long_step : beam.detail.step);
   const double width = std::hypot(wedge.per_cell.x, wedge.per_cell.y);
   const double fewest = std::max(kFewestCells, width * rates.per_light_ray / kChangePerCell);
   // A whole number of cells to the step keeps the filter's tiling.
@@ -166,8 +168,8 @@ std::optional<Wedge> divide_wedge(const Beam& beam, const Extent& extent, Wedge 
   wedge.first_strip_bits = std::bit_cast<int>(extent.elevation.low);
   wedge.strips = ((std::bit_cast<int>(extent.elevation.high) - wedge.first_strip_bits) >> shift) + 1;
 
-  // In steps of the march on 16 rays: making a cell costs about one, and summing it for a strip a thirtieth.
-  const double cost = cells * (1 + std::min(wedge.strips, extent.count) / 30.);
+  // In steps of the march on 16 rays: making a cell costs about one, and summing it for a strip a hundredth.
+  const double cost = cells * (1 + std::min(wedge.strips, extent.count) / 100.);
   const double marched = std::ceil(extent.count / 16.) * std::max<double>(steps, beam.detail.fewest_steps);
   if (cost >= marched || wedge.strips > 16 * extent.count) return std::nullopt;
   return wedge;
