@@ -3,11 +3,11 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <exception>
 
 #include "support/generator.h"
+#include "timing.h"
 
 namespace tyndall::test {
 namespace {
@@ -20,18 +20,9 @@ struct Options {
   bool march = false;
 };
 
-// The second of two renders, as when a slider is dragged.
-double time_render(const Scene& scene, const Settings& settings, Picture& light) {
-  Renderer renderer;
+int survey(const Options& options) {
   Job job;
   job.pass = Pass::light;
-  renderer.render(scene, settings, light.mutable_view(), job);
-  const auto start = std::chrono::steady_clock::now();
-  renderer.render(scene, settings, light.mutable_view(), job);
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-}
-
-int survey(const Options& options) {
   Score worst;
   double slowest = 0;
   double log_time = 0;
@@ -43,7 +34,8 @@ int survey(const Options& options) {
     const ImageView& depth = shot.scene.plate.depth.image;
     const Light& key = shot.scene.lights.front();
     Picture light(depth.width, depth.height, 3);
-    const double time = time_render(shot.scene, {.method = options.march ? Method::march : Method::epipolar}, light);
+    const double time =
+        time_render(shot.scene, {.method = options.march ? Method::march : Method::epipolar}, job, light, 1);
     const Score error =
         score(thinned(light.view(), options.stride), render_reference(shot.scene, options.stride).view());
     fmt::print("{:>5} {:<19} {:>4}x{:<4} {:>4}x{:<4} {:>5} {:>8.1f} {:>7.3f} {:>8.2f}{}\n", seed, shot.name,

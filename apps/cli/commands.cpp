@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <chrono>
 
+#include "io/codec.h"
 #include "io/exr.h"
+#include "io/layers.h"
 #include "io/output.h"
 #include "io/shot.h"
 
@@ -24,14 +26,6 @@ io::Image render_and_warn(Renderer& renderer, const io::Shot& shot, const Job& j
   return output;
 }
 
-// The inputs and the renderer's memory are freed on return, before the encoders need theirs.
-io::Image load_and_render(const ShotOptions& options, const std::vector<std::filesystem::path>& outputs) {
-  const io::Shot shot = load(options);
-  io::check_outputs(outputs, shot.inputs());
-  Renderer renderer;
-  return render_and_warn(renderer, shot, options.job);
-}
-
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
@@ -39,8 +33,23 @@ double median(std::vector<double> values) {
 
 }  // namespace
 
-void render(const ShotOptions& options, const std::vector<std::filesystem::path>& outputs) {
-  io::write_outputs(outputs, load_and_render(options, outputs));
+void render(const ShotOptions& options, const std::vector<std::filesystem::path>& outputs,
+            const std::vector<std::string>& layer_names) {
+  if (!layer_names.empty() && std::ranges::count(outputs, io::Format::exr, io::format_of) == 0) {
+    throw Error("--layers: only an EXR holds layers; add an output such as -o layers.exr");
+  }
+  io::Image image;
+  std::vector<io::Layer> layers;
+  {
+    // The inputs and the renderer's memory are freed before the encoders need theirs.
+    const io::Shot shot = load(options);
+    io::check_outputs(outputs, shot.inputs());
+    Job job = options.job;
+    layers = io::make_layers(layer_names, shot.scene(), shot.frame(), job.layers);
+    Renderer renderer;
+    image = render_and_warn(renderer, shot, job);
+  }
+  io::write_outputs(outputs, image, layers);
 }
 
 void bench(ShotOptions options, int runs) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "io/overrides.h"
@@ -15,7 +16,8 @@ struct ShotOptions {
   Job job;
 };
 
-void render(const ShotOptions& options, const std::vector<std::filesystem::path>& outputs);
+void render(const ShotOptions& options, const std::vector<std::filesystem::path>& outputs,
+            const std::vector<std::string>& layers);
 
 // Times the light pass alone, from pixels in memory to pixels in memory.
 void bench(ShotOptions options, int runs);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "commands.h"
+#include "io/layers.h"
 #include "io/reference_page.h"
 
 namespace tyndall::cli {
@@ -22,6 +23,7 @@ struct Arguments {
   std::string shot;
   std::vector<std::string> outputs;
   std::vector<std::string> assignments;
+  std::vector<std::string> layers;
   std::string pass = "composite";
   std::string quality;
   std::string method;
@@ -36,7 +38,7 @@ void add_shot_options(CLI::App& command, Arguments& arguments) {
   command.add_option("--set", arguments.assignments, "Change a key of the shot file; may be repeated")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
-  command.add_option("--quality", arguments.quality, "final (the default), or the slow and exact reference");
+  command.add_option("--quality", arguments.quality, "preview, final (the default), or the slow and exact reference");
   command.add_option("--method", arguments.method, "epipolar (the default) or march");
   command.add_option("--device", arguments.device, "auto (the default) or cpu")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}).description(""));
@@ -77,6 +79,10 @@ int run(int argc, char** argv) {
       ->allow_extra_args(false);
   render_command.add_option("--pass", arguments.pass, "composite (the default), or the light alone")
       ->check(CLI::IsMember({"composite", "light"}));
+  render_command.add_option("--layers", arguments.layers, "Layers to add to an EXR, with commas between")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(io::kLayerChoices));
   render_command.add_option("--frames", arguments.frames)->group("");
   add_shot_options(render_command, arguments);
 
@@ -99,7 +105,7 @@ int run(int argc, char** argv) {
   }
 
   if (render_command.parsed()) {
-    render(shot_options(arguments), {arguments.outputs.begin(), arguments.outputs.end()});
+    render(shot_options(arguments), {arguments.outputs.begin(), arguments.outputs.end()}, arguments.layers);
   } else if (bench_command.parsed()) {
     bench(shot_options(arguments), arguments.runs);
   } else if (parameters_command.parsed()) {

@@ -11,8 +11,8 @@ struct Rect {
   int width = 0;
   int height = 0;
 
-  [[nodiscard]] bool empty() const { return width <= 0 || height <= 0; }
-  [[nodiscard]] bool contains(int column, int row) const {
+  [[nodiscard]] constexpr bool empty() const { return width <= 0 || height <= 0; }
+  [[nodiscard]] constexpr bool contains(int column, int row) const {
     return column >= x && row >= y && column < x + width && row < y + height;
   }
   bool operator==(const Rect&) const = default;
@@ -29,8 +29,11 @@ struct BasicImageView {
   std::ptrdiff_t pixel_stride = channels;
   std::ptrdiff_t row_stride = pixel_stride * width;
 
-  [[nodiscard]] bool empty() const { return data == nullptr; }
-  [[nodiscard]] T* at(int x, int y) const { return data + y * row_stride + x * pixel_stride; }
+  [[nodiscard]] constexpr bool empty() const { return data == nullptr; }
+  [[nodiscard]] constexpr T* at(int x, int y) const { return data + y * row_stride + x * pixel_stride; }
+  [[nodiscard]] constexpr BasicImageView<const float> read_only() const {
+    return {data, width, height, channels, pixel_stride, row_stride};
+  }
 };
 
 using ImageView = BasicImageView<const float>;

@@ -1,9 +1,10 @@
 // The parameter table. Validation, the shot file, --set and the reference page all come from it, so a new parameter is
-// one member with a default in scene.h and one row in src/scene/parameters.cpp.
+// one member with a default in scene.h and one row in a table of src/scene.
 #pragma once
 
 #include <cstddef>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,6 +17,7 @@
 namespace tyndall {
 
 inline constexpr int kMaxImageSide = 32768;
+inline constexpr int kMaxVolumes = 16;
 
 // An interval, by default that of the finite numbers. NaN is in none.
 struct Range {
@@ -34,7 +36,8 @@ struct Choice {
   std::size_t index = 0;
 };
 
-using Value = std::variant<double, int, Color, Matrix, Choice, std::string>;
+// A Vector is held as a Color, and told from one by ParameterInfo::spatial.
+using Value = std::variant<double, std::optional<double>, int, bool, Color, Matrix, Choice, std::string>;
 
 struct ParameterInfo {
   std::string_view key{};  // its path in a shot file; a light's is relative to the light
@@ -43,6 +46,7 @@ struct ParameterInfo {
   Range slider{};                               // what a widget offers, for the same types
   std::span<const std::string_view> choices{};  // an enum's names, in the order of its enumerators
   bool required = false;                        // a shot file must state it
+  bool spatial = false;                         // three numbers are x, y and z
   std::string_view section{};
   std::string_view help{};
 };
@@ -85,10 +89,12 @@ constexpr Member<Owner> member() {
 
 std::span<const Parameter<Scene>> scene_parameters();
 std::span<const Parameter<Light>> light_parameters();
+std::span<const Parameter<Volume>> volume_parameters();
 std::span<const Parameter<Settings>> settings_parameters();
 
 // What comes before the keys of the light at `index`, such as "light[1].".
 std::string light_prefix(std::size_t index);
+std::string volume_prefix(std::size_t index);
 
 // Throws InvalidParameter for `key` unless `value` is in `range`.
 void check_range(const std::string& key, double value, const Range& range);

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -18,9 +19,21 @@ enum class Pass { composite, light };
 // Calls body(i) once for each i in [0, count), on any threads and in any order, and returns when all are done.
 using ParallelFor = std::function<void(std::size_t count, const std::function<void(std::size_t)>& body)>;
 
-// What to render, and on what. Only `pass` and `vector_target` change a pixel's bits.
+// Parts of the picture, each written where its view is not empty. All are the size of the output, and all but `depth`
+// are RGB. The composite is plate x transmittance + light + haze + splash, and the light is the sum of its groups.
+struct Layers {
+  MutableImageView light;
+  MutableImageView haze;
+  MutableImageView splash;
+  MutableImageView transmittance;
+  MutableImageView depth;  // the mean planar depth of a ray's light, weighted by luminance; 0 where it has none
+  std::map<std::string, MutableImageView> groups;  // by Light::group
+};
+
+// What to render, and on what. The region and the threads never change a pixel's bits.
 struct Job {
   Pass pass = Pass::composite;
+  Layers layers;
   Rect region;                                // the pixels to write; empty for all of them
   int threads = 0;                            // 0: one for each core
   ParallelFor parallel_for;                   // the caller's threads, in place of ours
@@ -41,8 +54,8 @@ std::vector<std::string> vector_targets();
 class Renderer {
  public:
   Renderer();
-  Renderer(Renderer&&) noexcept;
-  Renderer& operator=(Renderer&&) noexcept;
+  Renderer(Renderer&& other) noexcept;
+  Renderer& operator=(Renderer&& other) noexcept;
   Renderer(const Renderer&) = delete;
   Renderer& operator=(const Renderer&) = delete;
   ~Renderer();

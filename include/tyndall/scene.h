@@ -3,6 +3,7 @@
 
 #include <array>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +13,9 @@
 namespace tyndall {
 
 using Color = std::array<double, 3>;
+using Vector = std::array<double, 3>;
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Object to world, as rows, with the translation in the last column. The object looks down its -Z with +Y up.
 // Scale is ignored.
@@ -27,7 +31,7 @@ struct DepthMap {
 };
 
 // One of several surfaces in a pixel, as on an edge. A pixel that has samples gets their weighted sum, in place of the
-// light at its one depth.
+// light at its one depth. Haze, dimming, splash and previews go by the one depth.
 struct DepthSample {
   int x = 0;
   int y = 0;
@@ -49,12 +53,70 @@ struct Camera {
   double aperture = 36;
 };
 
+struct NoiseLayer {
+  double scale = 1;
+  double strength = 0;
+  Vector offset = {};
+};
+
+// Multiplies the light that the air scatters, and has a mean of 1.
+struct Noise {
+  NoiseLayer low;
+  NoiseLayer high = {.scale = 0.1};
+  Vector wind = {};
+  double evolution = 0;
+};
+
+enum class UpAxis { none, y, z };
+
+struct HeightFalloff {
+  UpAxis up = UpAxis::none;
+  double base = 0;
+  double falloff = kInfinity;
+};
+
 struct Medium {
   double extinction = 0.02;
+  std::optional<double> visibility{};  // replaces the extinction
   Color albedo = {1, 1, 1};
   double anisotropy = 0;
+  double anisotropy_mix = 1;
   double near = 0;
-  double far = std::numeric_limits<double>::infinity();
+  double far = kInfinity;
+  double density = 1;
+  HeightFalloff height{};
+  Noise noise{};
+};
+
+enum class VolumeShape { box, sphere };
+
+// Adds or removes air. With a share s of 1 inside and 0 outside, density becomes density (1 - clear s) + this density
+// s.
+struct Volume {
+  std::string name;
+  VolumeShape shape = VolumeShape::box;
+  Vector center = {};
+  Vector size = {1, 1, 1};
+  Vector rotation = {};
+  double softness = 0.3;
+  double density = 0;
+  double clear = 0;
+};
+
+struct Haze {
+  double density = 0;
+  double distance = 0;
+  Color color = {0.5, 0.55, 0.6};
+};
+
+struct Holdout {
+  bool enabled = true;
+  double softness = 0;
+};
+
+struct Look {
+  double brightness = 1;
+  double dimming = 0;
 };
 
 struct Cookie {
@@ -66,8 +128,17 @@ struct Cookie {
 enum class LightType { spot, sun };
 enum class Shape { automatic, round, square };  // automatic: a spot is round and a sun square
 
+enum class Outside { dark, lit };
+
+struct Tint {
+  Color near = {1, 1, 1};
+  Color far = {1, 1, 1};
+  double distance = 10;
+};
+
 struct Light {
   std::string name;
+  std::string group = "default";
   LightType type = LightType::spot;
   Matrix matrix = kIdentity;
   Color color = {1, 1, 1};
@@ -77,8 +148,25 @@ struct Light {
   Shape shape = Shape::automatic;
   double edge_fade = 0;
   double core = 0;
-  double softness = 0;
+  double lens = 0;
+  double area_size = 0;
+  double near = 0;
+  double far = kInfinity;
+  double falloff = 2;
+  double falloff_distance = 1;
+  double reach = kInfinity;
+  Tint tint;
+  std::optional<double> anisotropy;  // replaces the medium's
+  double ambient = 0;
+  double splash = 0;
+
   DepthMap shadow;  // empty for none
+  double softness = 0;
+  double soften = 0;
+  double bias = 0;
+  double radius = 0;
+  double angle = 0;
+  Outside outside = Outside::dark;
   Cookie cookie;
 };
 
@@ -86,11 +174,16 @@ struct Scene {
   Plate plate;
   Camera camera;
   Medium medium;
+  std::vector<Volume> volumes;
   std::vector<Light> lights;
+  Haze haze;
+  Holdout holdout;
+  Look look;
+  double time = 0;
 };
 
 enum class Method { epipolar, march };
-enum class Quality { final, reference };
+enum class Quality { preview, final, reference };
 
 // How the integral is taken.
 struct Settings {

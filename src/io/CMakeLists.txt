@@ -11,6 +11,7 @@ add_library(tyndall_io STATIC
   files.cpp
   image.cpp
   image_file.cpp
+  layers.cpp
   output.cpp
   overrides.cpp
   reference_page.cpp

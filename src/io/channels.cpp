@@ -23,7 +23,7 @@ struct Labelled {
   std::size_t channel;
 };
 
-struct Layer {
+struct ColorLayer {
   std::string label;
   Selection selection;
 };
@@ -79,8 +79,8 @@ std::optional<std::size_t> find_sibling(const std::vector<Labelled>& all, const 
   return found == all.end() ? std::nullopt : std::optional(found->channel);
 }
 
-std::vector<Layer> color_layers(const std::vector<Labelled>& all) {
-  std::vector<Layer> layers;
+std::vector<ColorLayer> color_layers(const std::vector<Labelled>& all) {
+  std::vector<ColorLayer> layers;
   for (const Labelled& first : all) {
     const auto green = find_sibling(all, first, {"g", "green"});
     const auto blue = find_sibling(all, first, {"b", "blue"});
@@ -101,10 +101,10 @@ std::vector<Layer> color_layers(const std::vector<Labelled>& all) {
   return layers;
 }
 
-const Layer* main_layer(const std::vector<Layer>& layers) {
+const ColorLayer* main_layer(const std::vector<ColorLayer>& layers) {
   if (layers.size() == 1) return layers.data();
-  if (const Layer* root = find_label(layers, kRootLayer)) return root;
-  return find_only(layers, [](const Layer& layer) {
+  if (const ColorLayer* root = find_label(layers, kRootLayer)) return root;
+  return find_only(layers, [](const ColorLayer& layer) {
     return is_any_of(leaf_of(layer.label), {"combined", "beauty", "rgba", "rgb"});
   });
 }
@@ -113,11 +113,11 @@ const Layer* main_layer(const std::vector<Layer>& layers) {
 
 Selection select_color(std::span<const Part> parts, const std::string& layer, const std::string& file) {
   const std::vector<Labelled> all = label_channels(parts);
-  const std::vector<Layer> layers = color_layers(all);
+  const std::vector<ColorLayer> layers = color_layers(all);
   if (layers.empty()) {
     throw Error(fmt::format("{} has no R, G, B or grey channels; its channels are {}", file, list_labels(all)));
   }
-  if (const Layer* found = layer.empty() ? main_layer(layers) : find_label(layers, layer)) return found->selection;
+  if (const ColorLayer* found = layer.empty() ? main_layer(layers) : find_label(layers, layer)) return found->selection;
   if (layer.empty()) {
     throw Error(fmt::format("{} has several colour layers; set `layer` to one of {}", file, list_labels(layers)));
   }

@@ -47,8 +47,9 @@ class Reader {
 // Failures are std::exceptions, to which the caller adds the file's name.
 struct Codec {
   std::unique_ptr<Reader> (*open)(const std::filesystem::path& path, Format format);
-  // The pixels are RGB or RGBA, already in `encoding`. The path's extension means nothing.
-  void (*write)(const std::filesystem::path& path, const Image& image, const Encoding& encoding);
+  // The pixels are RGB or RGBA, already in `encoding`. The path's extension means nothing. Only EXR keeps layers.
+  void (*write)(const std::filesystem::path& path, const Image& image, const Encoding& encoding,
+                std::span<const Layer> layers);
 };
 
 // The one symbol that the OpenImageIO module exports.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "io/files.h"
@@ -21,7 +22,8 @@ Literal to_literal(const toml::node& node) {
   if (const auto* whole = node.as_integer()) return number_literal(static_cast<double>(whole->get()));
   if (const auto* number = node.as_floating_point()) return number_literal(number->get());
   if (const auto* text = node.as_string()) return {Type::string, 0, text->get(), {}};
-  if (const auto* flag = node.as_boolean()) return {Type::other, 0, flag->get() ? "true" : "false", {}};
+  if (const auto* flag = node.as_boolean())
+    return {Type::boolean, flag->get() ? 1. : 0., flag->get() ? "true" : "false", {}};
   if (node.is_table()) return {Type::table, 0, "a table", {}};
   const auto* array = node.as_array();
   if (array == nullptr) return {Type::other, 0, "a date or time", {}};
@@ -59,20 +61,27 @@ Literal bare_literal(const std::string& text) {
 
 }  // namespace
 
-std::string light_key(std::size_t index) { return std::string(parent_of(light_prefix(index))); }
+std::string item_key(std::string_view list, std::size_t index) { return fmt::format("{}[{}]", list, index); }
 
 Document::Document(const std::filesystem::path& path) : file_(path.string()) {
   const auto locate = [&](const toml::node& node) { return fmt::format("{}:{}", file_, node.source().begin.line); };
   const toml::table root = parse_shot_file(path);
   for (const auto& [name, node] : root) {
-    if (name.str() != "light") {
+    if (std::ranges::count(kLists, name.str()) == 0) {
       flatten(entries_, std::string(name.str()), node, locate);
-    } else if (const auto* lights = node.as_array()) {
-      for (const toml::node& light : *lights) flatten(entries_, light_key(light_count_++), light, locate);
+    } else if (const auto* items = node.as_array()) {
+      for (std::size_t i = 0; i < items->size(); ++i) flatten(entries_, item_key(name.str(), i), (*items)[i], locate);
     } else {
-      throw Error(locate(node) + ": light: a shot has a list of lights; start each with [[light]], in double brackets");
+      throw Error(fmt::format("{0}: {1}: a shot has a list of {1}s; start each with [[{1}]], in double brackets",
+                              locate(node), name.str()));
     }
   }
+}
+
+std::size_t Document::count(std::string_view list) const {
+  std::size_t items = 0;
+  while (entries_.contains(item_key(list, items))) ++items;
+  return items;
 }
 
 void Document::set(const std::string& key, const std::string& text, const std::string& origin) {
@@ -83,6 +92,7 @@ void Document::set(const std::string& key, const std::string& text, const std::s
   } catch (const toml::parse_error&) {
     entries_[key] = {bare_literal(text), origin};
   }
+  for (auto& [name, entry] : entries_) entry.was_set = entry.was_set || is_within(name, key);
 }
 
 const Literal* Document::find(const std::string& key) const {

@@ -1,18 +1,23 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tyndall/error.h"
 
 namespace tyndall::io {
 
+// The tables of which a shot has a list.
+inline constexpr std::array<std::string_view, 2> kLists = {"light", "volume"};
+
 // A value as it was written.
 struct Literal {
-  enum class Type { number, string, array, table, other };
+  enum class Type { number, boolean, string, array, table, other };
 
   Type type = Type::other;
   double number = 0;
@@ -27,6 +32,7 @@ class Document {
   struct Entry {
     Literal value;
     std::string origin;  // "shot.toml:12", or the command-line option that set it
+    bool was_set = false;
   };
 
   explicit Document(const std::filesystem::path& path);
@@ -36,7 +42,9 @@ class Document {
 
   [[nodiscard]] const std::map<std::string, Entry>& entries() const { return entries_; }
   [[nodiscard]] const Literal* find(const std::string& key) const;
-  [[nodiscard]] std::size_t light_count() const { return light_count_; }
+  // Whether set() gave a key that is there its value.
+  [[nodiscard]] bool was_set(const std::string& key) const { return entries_.at(key).was_set; }
+  [[nodiscard]] std::size_t count(std::string_view list) const;
 
   // Throws an Error that starts with where the key, or else its nearest table, was written.
   [[noreturn]] void fail(const InvalidParameter& fault) const;
@@ -44,10 +52,9 @@ class Document {
  private:
   std::string file_;
   std::map<std::string, Entry> entries_;
-  std::size_t light_count_ = 0;
 };
 
-// The key of the light at `index`, such as "light[1]".
-std::string light_key(std::size_t index);
+// The key of an item in a list, such as "light[1]".
+std::string item_key(std::string_view list, std::size_t index);
 
 }  // namespace tyndall::io

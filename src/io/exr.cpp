@@ -12,8 +12,8 @@
 #include <half.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
+#include <deque>
 #include <fstream>
 #include <system_error>
 #include <thread>
@@ -71,20 +71,33 @@ class ExrReader final : public Reader {
   std::vector<int> part_numbers_;
 };
 
-template <class Sample>
-void write_samples(const std::filesystem::path& path, const Image& image, const Sample* samples, Imf::PixelType type) {
-  constexpr std::array kNames = {"R", "G", "B", "A"};
+void write_exr(const std::filesystem::path& path, const Image& image, const Encoding& encoding,
+               std::span<const Layer> layers) {
   const Imath::Box2i window = to_box(image.frame.data_window);
   Imf::Header header(to_box(image.frame.display_window), window, static_cast<float>(image.frame.pixel_aspect));
   // Lossless, and twice as fast to write as ZIP.
   header.compression() = Imf::PIZ_COMPRESSION;
 
-  const std::size_t pixel_bytes = image.channels * sizeof(Sample);
   Imf::FrameBuffer buffer;
-  for (int c = 0; c < image.channels; ++c) {
-    header.channels().insert(kNames.at(c), Imf::Channel(type));
-    buffer.insert(kNames.at(c), Imf::Slice::Make(type, samples + c, window, pixel_bytes, pixel_bytes * image.width()));
-  }
+  const auto add_channels = [&]<class Sample>(const std::string& prefix, const Image& source, const Sample* samples) {
+    const Imf::PixelType type = std::is_same_v<Sample, float> ? Imf::FLOAT : Imf::HALF;
+    const std::string_view letters = source.channels == 1 ? "Z" : "RGBA";
+    const std::size_t pixel_bytes = source.channels * sizeof(Sample);
+    for (int c = 0; c < source.channels; ++c) {
+      header.channels().insert(prefix + letters[c], Imf::Channel(type));
+      buffer.insert(prefix + letters[c],
+                    Imf::Slice::Make(type, samples + c, window, pixel_bytes, pixel_bytes * source.width()));
+    }
+  };
+  std::deque<std::vector<Imath::half>> halves;
+  const auto add_image = [&](const std::string& prefix, const Image& source) {
+    if (encoding.bits == 32 || source.channels == 1) return add_channels(prefix, source, source.pixels.data());
+    std::ranges::transform(source.pixels, halves.emplace_back(source.pixels.size()).begin(),
+                           [](float x) { return Imath::half(std::clamp(x, -kHalfMax, kHalfMax)); });
+    add_channels(prefix, source, halves.back().data());
+  };
+  add_image("", image);
+  for (const Layer& layer : layers) add_image(layer.name + ".", layer.image);
 
   // Our own stream, as OutputFile finishes in its destructor and there hides a full disk.
   std::ofstream stream(path, std::ios::binary);
@@ -96,17 +109,6 @@ void write_samples(const std::filesystem::path& path, const Image& image, const 
   }
   stream.close();
   if (!stream) throw std::system_error(errno, std::generic_category());
-}
-
-void write_exr(const std::filesystem::path& path, const Image& image, const Encoding& encoding) {
-  if (encoding.bits == 32) {
-    write_samples(path, image, image.pixels.data(), Imf::FLOAT);
-    return;
-  }
-  std::vector<Imath::half> halves(image.pixels.size());
-  std::ranges::transform(image.pixels, halves.begin(),
-                         [](float x) { return Imath::half(std::clamp(x, -kHalfMax, kHalfMax)); });
-  write_samples(path, image, halves.data(), Imf::HALF);
 }
 
 std::unique_ptr<Reader> open_exr(const std::filesystem::path& path, Format /*format*/) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <vector>
 
 #include "io/transfer.h"
@@ -48,6 +49,12 @@ struct Image {
   int channels = 0;
   std::vector<float> pixels;
   Encoding encoding;  // of the file that the pixels came from
+};
+
+// A further image in an EXR: RGB, or depth if it has one channel.
+struct Layer {
+  std::string name;
+  Image image;
 };
 
 // The image over another frame, with the display windows' corners together. Pixels that it lacks are 0.

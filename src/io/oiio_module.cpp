@@ -132,7 +132,8 @@ std::unique_ptr<Reader> open_image(const std::filesystem::path& path, Format for
   return std::make_unique<OiioReader>(path, format);
 }
 
-void write_image(const std::filesystem::path& path, const Image& image, const Encoding& encoding) {
+void write_image(const std::filesystem::path& path, const Image& image, const Encoding& encoding,
+                 std::span<const Layer> /*layers*/) {
   const auto output = OIIO::ImageOutput::create(plugin_name(encoding.format));
   if (!output) throw std::runtime_error(OIIO::geterror());
 

@@ -27,17 +27,17 @@ Encoding choose_encoding(Format format, const Encoding& source) {
   return source.floating ? Encoding{format} : Encoding{format, whole_bytes, false, transfer, source.straight_alpha};
 }
 
-void write(const std::filesystem::path& path, const Image& image, Format format) {
+void write(const std::filesystem::path& path, const Image& image, std::span<const Layer> layers, Format format) {
   const Encoding encoding = choose_encoding(format, image.encoding);
   const Codec& codec = codec_for(format);
   if (format == Format::exr) {
-    codec.write(path, image, encoding);
+    codec.write(path, image, encoding, layers);
     return;
   }
   // Only EXR keeps windows. The other formats get the picture as a viewer shows it.
   Image picture = crop_to_display_window(image);
   if (!encoding.floating) encode_color(picture, encoding);
-  codec.write(path, picture, encoding);
+  codec.write(path, picture, encoding, {});
 }
 
 }  // namespace
@@ -54,12 +54,12 @@ void check_outputs(std::span<const std::filesystem::path> targets, std::span<con
   }
 }
 
-void write_outputs(std::span<const std::filesystem::path> targets, const Image& image) {
+void write_outputs(std::span<const std::filesystem::path> targets, const Image& image, std::span<const Layer> layers) {
   std::deque<StagedFile> staged;
   for (const std::filesystem::path& target : targets) {
     const Format format = format_of(target);
     try {
-      write(staged.emplace_back(target).path(), image, format);
+      write(staged.emplace_back(target).path(), image, layers, format);
     } catch (const std::exception& cause) {
       const bool has_remedy = dynamic_cast<const Error*>(&cause) != nullptr;
       throw Error(fmt::format("cannot write {}: {}{}", target.string(), first_line(cause.what()),

@@ -11,7 +11,8 @@ namespace tyndall::io {
 void check_outputs(std::span<const std::filesystem::path> targets, std::span<const std::filesystem::path> inputs);
 
 // Writes linear, premultiplied RGB or RGBA in each target's format, keeping what that can of the image's encoding.
-// No target changes until all are whole.
-void write_outputs(std::span<const std::filesystem::path> targets, const Image& image);
+// Each EXR gets the layers too. No target changes until all are whole.
+void write_outputs(std::span<const std::filesystem::path> targets, const Image& image,
+                   std::span<const Layer> layers = {});
 
 }  // namespace tyndall::io

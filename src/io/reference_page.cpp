@@ -12,7 +12,8 @@ namespace {
 
 constexpr std::string_view kIntroduction = R"(# Parameters
 
-Every key of a [shot file](shot-file.md). Keys that start with `light.` go in a `[[light]]` table.
+Every key of a [shot file](shot-file.md). Keys that start with `light.` go in a `[[light]]` table, and those
+with `volume.` in a `[[volume]]`. [Controls](controls.md) says how they work together.
 
 This page is made from the parameter table by `tyndall parameters > docs/parameters.md`.
 )";
@@ -24,12 +25,18 @@ std::string describe_default(const Key& key) {
   if (const auto* whole = std::get_if<int>(&value)) return fmt::format("`{}`", *whole);
   if (const auto* color = std::get_if<Color>(&value)) return fmt::format("`[{}]`", fmt::join(*color, ", "));
   if (const auto* choice = std::get_if<Choice>(&value)) return fmt::format("`\"{}\"`", key.info.choices[choice->index]);
+  if (const auto* flag = std::get_if<bool>(&value)) return fmt::format("`{}`", *flag);
+  if (const auto* text = std::get_if<std::string>(&value); text != nullptr && !text->empty()) {
+    return fmt::format("`\"{}\"`", *text);
+  }
   return "none";
 }
 
 std::string describe_values(const Key& key) {
   const Value& value = key.default_value;
-  if (std::holds_alternative<double>(value)) return describe(key.info.range);
+  if (std::holds_alternative<double>(value) || std::holds_alternative<std::optional<double>>(value)) {
+    return describe(key.info.range);
+  }
   const bool has_range = std::holds_alternative<int>(value) || std::holds_alternative<Color>(value);
   return describe_type(value, key.info) + (has_range ? ", " + describe(key.info.range) : "");
 }

@@ -73,6 +73,7 @@ const std::vector<Key>& all_keys() {
     std::vector<Key> keys;
     append(keys, plate_source_parameters());
     append(keys, scene_parameters());
+    append(keys, volume_parameters(), "volume.");
     append(keys, light_parameters(), "light.");
     append(keys, light_source_parameters(), "light.");
     append(keys, settings_parameters());
@@ -88,9 +89,10 @@ bool is_table(std::string_view name) {
 }
 
 std::string describe_type(const Value& value, const ParameterInfo& info) {
-  if (std::holds_alternative<double>(value)) return "a number";
+  if (std::holds_alternative<double>(value) || std::holds_alternative<std::optional<double>>(value)) return "a number";
+  if (std::holds_alternative<bool>(value)) return "true or false";
   if (std::holds_alternative<int>(value)) return "a whole number";
-  if (std::holds_alternative<Color>(value)) return "[r, g, b] or one number";
+  if (std::holds_alternative<Color>(value)) return info.spatial ? "[x, y, z] or one number" : "[r, g, b] or one number";
   if (std::holds_alternative<Matrix>(value)) return "four rows of four numbers";
   if (std::holds_alternative<Choice>(value)) return fmt::format("one of \"{}\"", fmt::join(info.choices, "\", \""));
   return "text in quotes";

@@ -42,7 +42,7 @@ std::span<const Parameter<PlateSources>> plate_source_parameters();
 std::span<const Parameter<LightSources>> light_source_parameters();
 
 struct Key {
-  std::string name;  // a light's starts with "light."
+  std::string name;  // a light's starts with "light.", and a volume's with "volume."
   ParameterInfo info;
   Value default_value;
 };

@@ -150,7 +150,14 @@ std::vector<std::string> Shot::warnings(const Report& report) const {
   };
   report_nan(report.nan_depths, file_.plate.depth);
   for (std::size_t i = 0; i < report.nan_shadows.size(); ++i) report_nan(report.nan_shadows[i], file_.lights[i].shadow);
-  if (lights_.empty()) lines.push_back(path_.string() + " has no [[light]], so nothing is added");
+  const Scene& scene = file_.scene;
+  if (lights_.empty() && scene.haze.density == 0 && scene.look.dimming == 0) {
+    lines.push_back(path_.string() + " has no [[light]], so nothing is added");
+  }
+  for (std::size_t i = 0; i < scene.volumes.size(); ++i) {
+    if (scene.volumes[i].density > 0 || scene.volumes[i].clear > 0) continue;
+    lines.push_back(item_key("volume", i) + " does nothing; give it a density, or set clear");
+  }
   return lines;
 }
 

@@ -25,6 +25,7 @@ class Shot {
 
   [[nodiscard]] const Scene& scene() const { return file_.scene; }
   [[nodiscard]] const Settings& settings() const { return file_.settings; }
+  [[nodiscard]] const Frame& frame() const { return frame_; }
 
   // The shot file and every image that it names.
   [[nodiscard]] std::span<const std::filesystem::path> inputs() const { return inputs_; }

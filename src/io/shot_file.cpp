@@ -15,7 +15,8 @@ using Type = Literal::Type;
 
 // The schema's name for a key: "light[1].fov" is "light.fov".
 std::string schema_name(const std::string& key) {
-  return key.starts_with("light[") ? "light" + key.substr(key.find(']') + 1) : key;
+  const std::string list = key.substr(0, key.find('['));
+  return std::ranges::count(kLists, list) > 0 ? list + key.substr(key.find(']') + 1) : key;
 }
 
 std::string quote(const Literal& literal) {
@@ -54,10 +55,6 @@ std::string remedy_for_unknown(std::string_view name) {
 
 void check_key(const std::string& key, const Literal& value) {
   const std::string name = schema_name(key);
-  if (is_within(name, "medium.noise")) throw InvalidParameter(key, "noise is not available in this version; remove it");
-  if (name == "render.quality" && value.text == "preview") {
-    throw InvalidParameter(key, "preview is not available in this version; use final or reference");
-  }
   if (is_key(name)) return;
   if (!is_table(name)) throw InvalidParameter(key, "unknown key; " + remedy_for_unknown(name));
   if (value.type != Type::table) {
@@ -91,11 +88,14 @@ std::optional<Value> convert(const std::string& key, const Literal& literal, con
   const double number = literal.number;
   if (literal.type == Type::number) {
     if (std::holds_alternative<double>(like)) return number;
+    if (std::holds_alternative<std::optional<double>>(like)) return Value(std::optional(number));
     if (std::holds_alternative<Color>(like)) return Color{number, number, number};
     if (std::holds_alternative<int>(like) && number == std::round(number)) {
       check_range(key, number, info.range);  // while it cannot yet have overflowed
       return static_cast<int>(number);
     }
+  } else if (literal.type == Type::boolean) {
+    if (std::holds_alternative<bool>(like)) return number != 0;
   } else if (literal.type == Type::string) {
     if (std::holds_alternative<std::string>(like)) return literal.text;
     const auto choice = std::ranges::find(info.choices, literal.text);
@@ -135,17 +135,26 @@ void check_has_file(const Document& document, const std::string& table) {
   }
 }
 
-void read_light(const Document& document, ShotFile& shot) {
-  const std::string prefix = light_prefix(shot.lights.size());
-  Light light;
-  read_table(document, light_parameters(), light, prefix);
-  read_table(document, light_source_parameters(), shot.lights.emplace_back(), prefix);
-  check_has_file(document, prefix + "shadow");
-  check_has_file(document, prefix + "cookie");
-  if (!light.name.empty() && std::ranges::count(shot.scene.lights, light.name, &Light::name) > 0) {
-    throw InvalidParameter(prefix + "name", fmt::format("another light is named \"{}\"; rename one", light.name));
+template <class Item>
+void read_item(const Document& document, std::string_view list, std::span<const Parameter<Item>> table,
+               std::vector<Item>& items) {
+  const std::string prefix = item_key(list, items.size()) + ".";
+  Item item;
+  read_table(document, table, item, prefix);
+  if (!item.name.empty() && std::ranges::count(items, item.name, &Item::name) > 0) {
+    throw InvalidParameter(prefix + "name", fmt::format("another {} is named \"{}\"; rename one", list, item.name));
   }
-  shot.scene.lights.push_back(light);
+  items.push_back(item);
+}
+
+// Of two keys for one thing, the one from the command line wins. In one place they are ambiguous.
+void choose_density(const Document& document, Medium& medium) {
+  if (document.find("medium.extinction") == nullptr || !medium.visibility) return;
+  const bool by_visibility = document.was_set("medium.visibility");
+  if (by_visibility == document.was_set("medium.extinction")) {
+    throw InvalidParameter("medium.visibility", "replaces medium.extinction; keep one of the two");
+  }
+  if (!by_visibility) medium.visibility.reset();
 }
 
 }  // namespace
@@ -157,7 +166,17 @@ ShotFile interpret(const Document& document) {
   read_table(document, plate_source_parameters(), shot.plate);
   read_table(document, scene_parameters(), shot.scene);
   read_table(document, settings_parameters(), shot.settings);
-  for (std::size_t i = 0; i < document.light_count(); ++i) read_light(document, shot);
+  choose_density(document, shot.scene.medium);
+  for (std::size_t i = document.count("volume"); i > 0; --i) {
+    read_item(document, "volume", volume_parameters(), shot.scene.volumes);
+  }
+  shot.lights.resize(document.count("light"));
+  for (std::size_t i = 0; i < shot.lights.size(); ++i) {
+    read_item(document, "light", light_parameters(), shot.scene.lights);
+    read_table(document, light_source_parameters(), shot.lights[i], light_prefix(i));
+    check_has_file(document, light_prefix(i) + "shadow");
+    check_has_file(document, light_prefix(i) + "cookie");
+  }
   return shot;
 }
 

@@ -1,6 +1,8 @@
 // The lane vocabulary in CUDA, one lane a thread. Its comments define the vocabulary for highway-inl.h too.
 #pragma once
 
+#include <cstddef>
+
 #define TYNDALL_FN __device__ __forceinline__
 #define TYNDALL_BIG_FN inline __device__  // too large to copy into each caller
 #define TYNDALL_LAMBDA
@@ -23,7 +25,7 @@ TYNDALL_FN float highest(Float a) { return a; }
 TYNDALL_FN float total(Float a) { return a; }
 TYNDALL_FN Int lane_index() { return 0; }
 
-// min, max, abs, floor, ceil, sqrt, exp and atan are CUDA's own. What min and max make of NaN is not defined.
+// min, max, abs, floor, ceil, sqrt, exp, log and atan are CUDA's own. What min and max make of NaN is not defined.
 TYNDALL_FN Mask is_nan(Float a) { return isnan(a); }
 TYNDALL_FN Float select(Mask mask, Float yes, Float no) { return mask ? yes : no; }
 TYNDALL_FN Int select(Mask mask, Int yes, Int no) { return mask ? yes : no; }
@@ -33,12 +35,30 @@ TYNDALL_FN Int to_int(Float a) { return __float2int_rz(a); }
 TYNDALL_FN Float to_float(Int a) { return __int2float_rn(a); }
 TYNDALL_FN Int to_bits(Float a) { return __float_as_int(a); }
 TYNDALL_FN Float from_bits(Int a) { return __int_as_float(a); }
+TYNDALL_FN Int wrapping_add(Int a, Int b) {
+  return static_cast<int>(static_cast<unsigned>(a) + static_cast<unsigned>(b));
+}
+TYNDALL_FN Int wrapping_multiply(Int a, Int b) {
+  return static_cast<int>(static_cast<unsigned>(a) * static_cast<unsigned>(b));
+}
 
 // kLanes neighbours, at any alignment.
 TYNDALL_FN Float load(const float* from) { return *from; }
 TYNDALL_FN Int load(const int* from) { return *from; }
 TYNDALL_FN void store(float* to, Float a) { *to = a; }
 TYNDALL_FN void store(int* to, Int a) { *to = a; }
+
+// `count` values, `stride` apart. Lanes past them repeat the last.
+TYNDALL_FN Float load_strided(const float* from, std::ptrdiff_t /*stride*/, int /*count*/) { return *from; }
+TYNDALL_FN void store_strided(float* to, std::ptrdiff_t /*stride*/, int /*count*/, Float a) { *to = a; }
+
+// Safe from several threads. raise() keeps the greater of two floats, of which the new one is not negative.
+TYNDALL_FN void add_to(int* counter, int amount) {
+  if (amount != 0) atomicAdd(counter, amount);
+}
+TYNDALL_FN void raise(float* table, Int index, Float a) {
+  atomicMax(reinterpret_cast<int*>(table) + index, to_bits(a));
+}
 
 // Packs the chosen lanes and returns their number. It may write kLanes values.
 TYNDALL_FN int store_where(Mask mask, int* to, Int a) {

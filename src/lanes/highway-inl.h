@@ -9,6 +9,9 @@
 #include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
 #include <cstdint>
 
 #ifndef TYNDALL_FN
@@ -77,12 +80,14 @@ TYNDALL_FN Float floor(Float a) { return hn::Floor(a.raw); }
 TYNDALL_FN Float ceil(Float a) { return hn::Ceil(a.raw); }
 TYNDALL_FN Float sqrt(Float a) { return hn::Sqrt(a.raw); }
 TYNDALL_FN Float exp(Float a) { return hn::Exp(FloatTag(), a.raw); }
+TYNDALL_FN Float log(Float a) { return hn::Log(FloatTag(), a.raw); }
 TYNDALL_FN Float atan(Float a) { return hn::Atan(FloatTag(), a.raw); }
 
 TYNDALL_FN Int operator+(Int a, Int b) { return hn::Add(a.raw, b.raw); }
 TYNDALL_FN Int operator-(Int a, Int b) { return hn::Sub(a.raw, b.raw); }
 TYNDALL_FN Int operator*(Int a, Int b) { return hn::Mul(a.raw, b.raw); }
 TYNDALL_FN Int operator&(Int a, Int b) { return hn::And(a.raw, b.raw); }
+TYNDALL_FN Int operator^(Int a, Int b) { return hn::Xor(a.raw, b.raw); }
 TYNDALL_FN Int operator>>(Int a, int shift) { return hn::ShiftRightSame(a.raw, shift); }
 TYNDALL_FN Int operator<<(Int a, int shift) { return hn::ShiftLeftSame(a.raw, shift); }
 TYNDALL_FN Mask operator<(Int a, Int b) { return {hn::RebindMask(FloatTag(), hn::Lt(a.raw, b.raw))}; }
@@ -96,6 +101,8 @@ TYNDALL_FN Int to_int(Float a) { return hn::ConvertTo(IntTag(), a.raw); }
 TYNDALL_FN Float to_float(Int a) { return hn::ConvertTo(FloatTag(), a.raw); }
 TYNDALL_FN Int to_bits(Float a) { return hn::BitCast(IntTag(), a.raw); }
 TYNDALL_FN Float from_bits(Int a) { return hn::BitCast(FloatTag(), a.raw); }
+TYNDALL_FN Int wrapping_add(Int a, Int b) { return a + b; }
+TYNDALL_FN Int wrapping_multiply(Int a, Int b) { return a * b; }
 
 TYNDALL_FN Int lane_index() { return hn::Iota(IntTag(), 0); }
 TYNDALL_FN float lowest(Float a) { return hn::GetLane(hn::MinOfLanes(FloatTag(), a.raw)); }
@@ -107,6 +114,37 @@ TYNDALL_FN Int load(const int* from) { return hn::LoadU(IntTag(), from); }
 TYNDALL_FN void store(float* to, Float a) { hn::StoreU(a.raw, FloatTag(), to); }
 TYNDALL_FN void store(int* to, Int a) { hn::StoreU(a.raw, IntTag(), to); }
 TYNDALL_FN Float gather(const float* table, Int index) { return hn::GatherIndex(FloatTag(), table, index.raw); }
+
+TYNDALL_FN Float load_strided(const float* from, std::ptrdiff_t stride, int count) {
+  if (stride == 1 && count >= kLanes) return load(from);
+  float values[kLanes];
+  for (int i = 0; i < kLanes; ++i) values[i] = from[std::min(i, count - 1) * stride];
+  return load(values);
+}
+
+TYNDALL_FN void store_strided(float* to, std::ptrdiff_t stride, int count, Float a) {
+  if (stride == 1 && count >= kLanes) return store(to, a);
+  float values[kLanes];
+  store(values, a);
+  for (int i = 0; i < std::min(count, kLanes); ++i) to[i * stride] = values[i];
+}
+
+TYNDALL_FN void add_to(int* counter, int amount) {
+  if (amount != 0) std::atomic_ref(*counter).fetch_add(amount, std::memory_order_relaxed);
+}
+
+TYNDALL_FN void raise(float* table, Int index, Float a) {
+  int places[kLanes];
+  float values[kLanes];
+  store(places, index);
+  store(values, a);
+  for (int i = 0; i < kLanes; ++i) {
+    const std::atomic_ref slot(table[places[i]]);
+    float held = slot.load(std::memory_order_relaxed);
+    while (held < values[i] && !slot.compare_exchange_weak(held, values[i], std::memory_order_relaxed)) {
+    }
+  }
+}
 
 TYNDALL_FN int store_where(Mask mask, int* to, Int a) {
   return static_cast<int>(hn::CompressStore(a.raw, hn::RebindMask(IntTag(), mask.raw), IntTag(), to));

@@ -16,9 +16,19 @@ TYNDALL_FN Float saturate(Float a) { return min(max(a, 0.F), 1.F); }
 TYNDALL_FN Float lerp(Float a, Float b, Float fraction) { return a + (b - a) * fraction; }
 TYNDALL_FN Float square(Float a) { return a * a; }
 
+TYNDALL_FN Float smoothstep(Float x) {
+  const Float t = saturate(x);
+  return t * t * (3.F - 2.F * t);
+}
+
 struct Vector3 {
   Float x, y, z;
 };
+
+TYNDALL_FN Vector3 operator+(const Vector3& a, const Vector3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+TYNDALL_FN Vector3 operator-(const Vector3& a, const Vector3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+TYNDALL_FN Vector3 operator*(const Vector3& a, Float scale) { return {a.x * scale, a.y * scale, a.z * scale}; }
+TYNDALL_FN Float dot(const Vector3& a, const Vector3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
 // One channel for a light that is the same colour everywhere, three for one behind a coloured cookie.
 template <int Channels>

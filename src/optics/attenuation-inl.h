@@ -12,8 +12,9 @@
 TYNDALL_KERNELS_BEGIN
 
 // Of the path from the lamp, `lamp_distance` away (0 for a sun), to the point t along a view ray, and on to the eye.
-TYNDALL_FN Float optical_depth(const Air& air, Float t, Float lamp_distance) {
-  return air.extinction * (t - air.near + lamp_distance);
+// It is 0 in air that varies, which has density-inl.h instead.
+TYNDALL_FN Float optical_depth(const Beam& beam, Float t, Float lamp_distance) {
+  return beam.air.even_extinction * (t + lamp_distance - (beam.air.near + beam.setback));
 }
 
 // Cut to 0 well before the denormal numbers, which are slow.

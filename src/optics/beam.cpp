@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+
+#include "optics/air.h"
+#include "optics/geometry.h"
 
 namespace tyndall {
 namespace {
@@ -10,47 +12,13 @@ namespace {
 constexpr int kNominalMapSize = 2048;
 constexpr double kLeastSoftness = 0.05;
 
-struct Double3 {
-  double x, y, z;
-};
-
-Double3 operator+(Double3 a, Double3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-Double3 operator*(Double3 a, double s) { return {a.x * s, a.y * s, a.z * s}; }
-Double3 operator-(Double3 a, Double3 b) { return a + b * -1; }
-double dot(Double3 a, Double3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-double length(Double3 a) { return std::hypot(a.x, a.y, a.z); }
-Double3 unit(Double3 a) { return a * (1 / length(a)); }
-Double3 cross(Double3 a, Double3 b) { return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x}; }
-float single(double value) { return static_cast<float>(value); }
-
-struct Pose {
-  Double3 position, right, up, forward;
-
-  explicit Pose(const Matrix& m)
-      : position(column(m, 3)), right(unit(column(m, 0))), up(unit(column(m, 1))), forward(unit(column(m, 2)) * -1) {}
-  static Double3 column(const Matrix& m, int c) { return {m[0][c], m[1][c], m[2][c]}; }
-};
-
-struct BeamSpace {
-  Double3 x{}, y{}, z{};
-
-  BeamSpace(const Pose& eye, const Pose& light, bool sun) {
-    const Double3 to_lamp = light.position - eye.position;
-    x = sun || length(to_lamp) == 0 ? light.forward * -1 : unit(to_lamp);
-    const Double3 lean = cross(x, light.forward);
-    z = unit(length(lean) > 1e-4 ? lean : cross(x, light.up));
-    y = cross(z, x);
-  }
-  [[nodiscard]] Float3 direction(Double3 d) const { return {single(dot(d, x)), single(dot(d, y)), single(dot(d, z))}; }
-};
-
 // Half the width and height of a picture, at depth 1 unless it is a sun's.
 struct HalfSize {
   double x, y;
 };
 
 HalfSize picture_size(const Light& light) {
-  const double half = light.type == LightType::sun ? light.width / 2 : std::tan(light.fov * std::numbers::pi / 360);
+  const double half = light.type == LightType::sun ? light.width / 2 : std::tan(light.fov / 2 * kRadians);
   const ImageView& map = light.shadow.image;
   return {half, map.empty() ? half : half * map.height / map.width};
 }
@@ -85,95 +53,91 @@ View make_view(const Scene& scene, const Pose& eye, const BeamSpace& space) {
 }
 
 // Sends the picture's centre to `centre`, and its top right corner to centre + extent.
-Projection make_projection(const Light& light, const Pose& eye, const BeamSpace& space, HalfSize centre,
+Projection make_projection(const Light& light, const Pose& pose, const BeamSpace& space, HalfSize centre,
                            HalfSize extent) {
-  const Pose pose(light.matrix);
-  const bool sun = light.type == LightType::sun;
-  const Double3 origin = sun ? eye.position - pose.position : Double3{0, 0, 0};
   const auto row = [&](Double3 gradient, double shift) -> Affine {
-    if (sun) return {space.direction(gradient), single(dot(origin, gradient) + shift)};
-    return {space.direction(gradient + pose.forward * shift), 0};
+    if (light.type == LightType::spot) return {space.direction(gradient + pose.forward * shift), 0};
+    return {space.direction(gradient), single(dot(space.origin - pose.position, gradient) + shift)};
   };
   const HalfSize half = picture_size(light);
   return {row(pose.right * (extent.x / half.x), centre.x), row(pose.up * (extent.y / half.y), centre.y),
           row(pose.forward, 0)};
 }
 
-ShadowMap make_shadow(const Light& light, const Pose& eye, const BeamSpace& space) {
+ShadowMap make_shadow(const Light& light, const Pose& pose, const BeamSpace& space, const Air& air) {
   const ImageView& image = light.shadow.image;
   ShadowMap map;
   map.width = image.empty() ? kNominalMapSize : image.width;
   map.height = image.empty() ? kNominalMapSize : image.height;
   const HalfSize middle{map.width / 2., map.height / 2.};
-  map.projection = make_projection(light, eye, space, middle, {middle.x, -middle.y});
-  map.softness = image.empty() ? 0 : single(light.softness);
+  map.projection = make_projection(light, pose, space, middle, {middle.x, -middle.y});
+  if (image.empty()) return map;
+  map.softness = single(light.softness);
   map.taps = map.softness < kLeastSoftness ? 0 : static_cast<int>(std::ceil(2 * map.softness)) + 1;
+
+  const bool sun = light.type == LightType::sun;
+  const double source = sun ? std::tan(light.angle / 2 * kRadians) : light.radius;
+  map.penumbra.per_nearness = single(source * middle.x / picture_size(light).x);
+  map.penumbra.per_depth = single(light.soften);
+  // No ray's light comes from farther than this, or lies more than a few widths past the eye.
+  const double beyond = std::min({double{air.far}, 16. / air.extinction, 4 * light.width});
+  map.penumbra.deepest = sun ? -single(std::max(map.projection.z.offset, 0.F) + beyond) : 0;
   return map;
 }
 
-Detail make_detail(const Beam& beam, const Light& light) {
-  if (!beam.bounded) return {};  // One step is exact in even light.
-  const ShadowMap& map = beam.shadow;
-  const double side = std::min(map.width, map.height);
-  const double fade = light.edge_fade > 0 ? light.edge_fade : 1;
-  double step = side * std::clamp(fade / 8, 1. / 1024, 1. / 64);
-  double spacing = step;
-
-  // Samples of a filter that are a whole fraction of its width apart give every texel the same weight.
-  double filter_width = 0;
-  if (const ImageView& cookie = light.cookie.image; !cookie.empty()) {
-    filter_width = std::min(1. * map.width / cookie.width, 1. * map.height / cookie.height);
-    step = std::min(step, filter_width);
-    spacing = std::min(spacing, 1.5 * filter_width);
-  }
-  if (!light.shadow.image.empty()) {
-    step = std::min(step, std::max(1., 2 * light.softness));
-    spacing = std::min(spacing, 1 + light.softness);
-    if (map.taps > 0) filter_width = 2. * map.softness;
-  }
-  const auto tiled = [&](double most) {
-    return filter_width > 0 ? filter_width / std::ceil(filter_width / most - 1e-6) : most;
-  };
-  const double short_step = light.shadow.image.empty() ? step : std::min(step, std::max(1., light.softness));
-
-  const double half = picture_size(light).x;
-  const double texels_per_unit = map.width / (2 * half) * (beam.sun ? 1 : std::hypot(1, half));
-  // A spot's rays also turn through the phase function's peak, and through 1 / r^2 across a wide picture.
-  const double turning = beam.sun ? 0 : std::max(6 / (1 - std::abs(double{beam.air.anisotropy})), 16 * half);
-  return {single(tiled(short_step)), single(tiled(step)), single(spacing), single(texels_per_unit),
-          static_cast<int>(std::max(64., turning))};
+Shaping make_shaping(const Light& light) {
+  Shaping shaping;
+  shaping.spread_power = light.type == LightType::sun ? 0 : single(1 - light.falloff / 2);
+  shaping.per_pivot2 = single(1 / (light.falloff_distance * light.falloff_distance));
+  shaping.per_reach = single(1 / std::max(light.reach, 1e-15));
+  shaping.active = shaping.spread_power != 0 || shaping.per_reach > 0;
+  return shaping;
 }
 
 }  // namespace
 
 Beam make_beam(const Scene& scene, const Light& light) {
   const Pose eye(scene.camera.matrix);
-  const Pose pose(light.matrix);
-  const Medium& medium = scene.medium;
+  Pose pose(light.matrix);
 
   Beam beam;
   beam.sun = light.type == LightType::sun;
   beam.bounded = !beam.sun || !light.shadow.image.empty() || !light.cookie.image.empty();
   beam.round = light.shape == Shape::automatic ? !beam.sun : light.shape == Shape::round;
-  beam.edge_fade = beam.bounded ? single(light.edge_fade) : 0;
-  beam.air = {single(medium.extinction), single(medium.anisotropy), single(medium.near),
-              single(std::min(medium.far, 1e15))};
+  beam.half_width = single(picture_size(light).x);
+  const double outline = 1 + light.area_size;
+  beam.edge_fade = beam.bounded ? single((light.edge_fade + 2 * light.area_size) / outline) : 0;
+  beam.cookie.zoom = single(outline);
+  beam.holdout_softness = scene.holdout.enabled ? single(std::min(scene.holdout.softness, 1e15)) : 0;
+
+  // A beam as wide as its lens is one from a point behind the lens, so it stays as sharp as any other.
+  const double setback = beam.sun ? 0 : light.lens / picture_size(light).x;
+  pose.position = pose.position - pose.forward * setback;
+  beam.setback = single(setback);
+  if (light.near + setback > 0) beam.clip_near = single(std::min(light.near + setback, 1e15));
+  if (const double far = std::min(light.far, light.reach) + setback; far < 1e15) beam.clip_far = single(far);
+
+  const BeamSpace space(eye, pose, beam.sun);
+  beam.view = make_view(scene, eye, space);
+  beam.air = make_air(scene, space);
+  if (light.anisotropy) beam.air.anisotropy = single(*light.anisotropy);
+  beam.shaping = make_shaping(light);
+  beam.picture = make_projection(light, pose, space, {0, 0}, {1 / outline, 1 / outline});
+  beam.shadow = make_shadow(light, pose, space, beam.air);
   if (!beam.sun) {
     const double distance = length(pose.position - eye.position);
     beam.distance = single(distance);
     beam.core = single(light.core);
-    beam.least_miss = single(1e-4 * (distance > 0 ? distance : std::min(medium.far, 1 / medium.extinction)));
+    beam.least_miss =
+        single(1e-4 * (distance > 0 ? distance : std::min<double>(beam.air.far, 1. / beam.air.extinction)));
   }
-  const auto power = [&](int c) {
-    return single(medium.extinction * medium.albedo[c] * light.intensity * light.color[c]);
-  };
-  beam.power = {power(0), power(1), power(2)};
 
-  const BeamSpace space(eye, pose, beam.sun);
-  beam.view = make_view(scene, eye, space);
-  beam.picture = make_projection(light, eye, space, {0, 0}, {1, 1});
-  beam.shadow = make_shadow(light, eye, space);
-  beam.detail = make_detail(beam, light);
+  const auto colored = [&](const Color& filter, double scale) -> Float3 {
+    const auto channel = [&](int c) { return single(filter[c] * scale * light.intensity * light.color[c]); };
+    return {channel(0), channel(1), channel(2)};
+  };
+  beam.power = colored(scene.medium.albedo, beam.air.extinction * scene.look.brightness);
+  beam.splash = colored({1, 1, 1}, light.splash);
   return beam;
 }
 

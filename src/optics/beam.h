@@ -4,7 +4,7 @@
 // to the lamp or toward the sun, and +Y leans toward the light's aim. The origin is a spot's lamp; for a sun, the eye.
 #pragma once
 
-#include "tyndall/scene.h"
+#include "tyndall/parameters.h"
 
 namespace tyndall {
 
@@ -34,11 +34,72 @@ struct View {
   float pixel_angle = 0;  // radians across a pixel at the centre of the frame
 };
 
+// Value noise, whose lattice has its points on whole numbers.
+struct NoiseLattice {
+  Projection place;
+  int origin[3] = {};  // added to those whole numbers, so that floats stay small far from the world's origin
+  int churn = 0;       // turns a point's hash into its value, and grows with time
+  float strength = 0;
+  float scale = 0;
+};
+
+struct AirVolume {
+  Projection place;  // to -1..1
+  bool sphere = false;
+  float softness = 0;
+  float density = 0;
+  float clear = 0;
+};
+
 struct Air {
-  float extinction = 0;
+  float extinction = 0;       // where the density is 1
+  float even_extinction = 0;  // the same, or 0 if the air varies
   float anisotropy = 0;
+  float anisotropy_mix = 1;
   float near = 0;
   float far = 0;
+
+  int noise_count = 0;
+  NoiseLattice noise[2];
+
+  bool varies = false;  // if not, the density is 1 and what follows is unused
+  float density = 1;
+  Affine height;         // above the base, in units of the falloff
+  float cleared = 0;     // the most length of a ray that volumes can empty
+  float edge = 0;        // the shortest distance over which the density or the transmittance changes much
+  float depth_edge = 0;  // the same for the transmittance alone
+  int volume_count = 0;
+  AirVolume volumes[kMaxVolumes];
+};
+
+// What is not physical in the light along a beam.
+struct Shaping {
+  bool active = false;
+  float spread_power = 0;  // of (r^2 + core^2) per_pivot2, which multiplies the inverse square
+  float per_pivot2 = 1;
+  float per_reach = 0;
+  float tint_start = 1;  // a ramp, which ends at 1 / per_tint
+  float tint_rise = 0;
+  float per_tint = 0;
+  bool by_distance = false;  // multiplies by the distance from the eye, for the depth layer
+};
+
+// A soft source. A point behind a blocker sees it blurred over a disc, whose radius in texels is per_nearness times
+// the gap in nearness, plus per_depth times the point's depth. docs/methods.md has the method.
+struct Penumbra {
+  static constexpr int kEdgeLevel = 2;
+  static constexpr float kWidest = 256;
+
+  float per_nearness = 0;
+  float per_depth = 0;
+  float deepest = 0;  // the nearness that stands for sky
+  // Two pyramids, of four floats a texel. Level l has texels 2^l apart, and starts at level_row[l] times `stride`.
+  const float* layers =
+      nullptr;  // from level 1: the nearer layer's share, its nearness, the farther's, a silhouette's weight
+  const float* edges = nullptr;  // from kEdgeLevel: weight, and that times the nearness before and behind silhouettes
+  int stride = 0;
+  int top_level = 0;
+  float level_row[16] = {};
 };
 
 // Texels hold nearness, which grows toward the light and is linear across a plane: 1 / z for a spot, -z for a sun.
@@ -59,6 +120,8 @@ struct ShadowMap {
   int pyramid_stride = 0;
   int levels = 0;
   float level_row[16] = {};
+
+  Penumbra penumbra;  // unused while its `layers` is null
 };
 
 // Texels hold the finished multiplier, with a border of one: a float each if all are grey, else four (RGB, unused).
@@ -67,33 +130,60 @@ struct CookieMap {
   int width = 0;
   int height = 0;
   int channels = 1;
+  float zoom = 1;  // from the outline's -1..1 to the cookie's
 };
 
-// How finely this light must be sampled, in the shadow map's texels.
+// Something in the air that changes from place to place.
+struct Grain {
+  float size = 0;  // the longest step that resolves it
+  float most = 0;  // past this many steps it averages out; 0 for no grain
+};
+
+// How finely this light must be sampled. Steps and spacing are in the shadow map's texels.
 struct Detail {
   float step = 1;             // along a ray
   float long_step = 1;        // the same where there are so many that a filter cut short at one end does not matter
   float slice_spacing = 1;    // across rays
   float texels_per_unit = 0;  // for a spot, per radian
   int fewest_steps = 1;
+  float variation = 0;   // how fast the shaping's logarithm changes with distance
+  float coarseness = 1;  // multiplies every spacing and tolerance
+  Grain grains[3];
 };
+
+// The part of a view ray that a beam lights, by where it lies from the outline.
+enum class Portion { inside, before, after };
 
 struct Beam {
   bool sun = false;
-  bool bounded = true;  // false for a sun that fills all space
+  bool bounded = true;  // false for a sun that fills all space, or all of it outside its outline
   bool round = false;
+  bool inverted = false;  // lights what the cone's fade takes away
+  Portion portion = Portion::inside;
   float distance = 0;  // from the eye to the lamp; 0 for a sun
+  float setback = 0;   // of the point that the rays come from, behind a spot's lens
   float core = 0;
   float least_miss = 0;  // no ray passes nearer to the lamp than this, or it would gather infinite light
   float edge_fade = 0;
-  Float3 power;  // extinction x albedo x intensity x colour
+  float half_width = 0;          // of the shadow map's picture, at depth 1 unless it is a sun's
+  float clip_near = -kSkyDepth;  // planar depths from the light
+  float clip_far = kSkyDepth;
+  float holdout_softness = 0;
+  Float3 power;   // extinction x albedo x intensity x colour
+  Float3 splash;  // the surfaces' albedo x intensity x colour
 
   View view;
   Air air;
+  Shaping shaping;
   Projection picture;  // to -1..1, y up
   ShadowMap shadow;
   CookieMap cookie;
   Detail detail;
+
+  // Whether light is the same all along a ray but for attenuation, so that one step is exact.
+  [[nodiscard]] constexpr bool even() const {
+    return !bounded && !shaping.active && air.noise_count == 0 && holdout_softness == 0;
+  }
 };
 
 // How to read a depth image as planar depth. The ray through pixel (x, y) has slopes left + x per_x and top + y per_y.
@@ -103,9 +193,11 @@ struct DepthDecoder {
   float top = 0;
   float per_x = 0;
   float per_y = 0;
+  bool planar = false;   // it is decoded already, and 0 is a pixel not to be shaded
+  bool ignored = false;  // all is sky
 };
 
-// Leaves the pixels of the shadow map and cookie for a back end to fill in.
+// Leaves the pixels of the shadow map and cookie to be filled in. What is then rendered is its parts (parts.h).
 Beam make_beam(const Scene& scene, const Light& light);
 
 DepthDecoder camera_depth_decoder(const Scene& scene);

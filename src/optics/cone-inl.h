@@ -10,17 +10,14 @@
 
 TYNDALL_KERNELS_BEGIN
 
-TYNDALL_FN Float smoothstep(Float x) {
-  const Float t = saturate(x);
-  return t * t * (3.F - 2.F * t);
-}
-
 // Rays are clipped to the outline (ray-inl.h), so a hard edge needs no test here: it is 1 on both sides.
 TYNDALL_FN Float cone(const Beam& beam, const Projected& place) {
   if (beam.edge_fade <= 0) return 1.F;
   const float sharpness = 1 / beam.edge_fade;
-  if (beam.round) return smoothstep((1.F - sqrt(min(square(place.x) + square(place.y), 1.F))) * sharpness);
-  return smoothstep((1.F - abs(place.x)) * sharpness) * smoothstep((1.F - abs(place.y)) * sharpness);
+  const Float fade = beam.round
+                         ? smoothstep((1.F - sqrt(min(square(place.x) + square(place.y), 1.F))) * sharpness)
+                         : smoothstep((1.F - abs(place.x)) * sharpness) * smoothstep((1.F - abs(place.y)) * sharpness);
+  return beam.inverted ? 1.F - fade : fade;
 }
 
 TYNDALL_KERNELS_END

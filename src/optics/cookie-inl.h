@@ -27,8 +27,8 @@ TYNDALL_FN Spectrum<Channels> cookie(const CookieMap& map, const Projected& plac
   // Texel centres fall on whole numbers: half a texel back, and one on for the border.
   const auto width = static_cast<float>(map.width);
   const auto height = static_cast<float>(map.height);
-  const Float x = clamp(place.x, -1.F, 1.F) * (0.5F * width) + (0.5F * width + 0.5F);
-  const Float y = clamp(place.y, -1.F, 1.F) * (-0.5F * height) + (0.5F * height + 0.5F);
+  const Float x = clamp(place.x * map.zoom, -1.F, 1.F) * (0.5F * width) + (0.5F * width + 0.5F);
+  const Float y = clamp(place.y * map.zoom, -1.F, 1.F) * (-0.5F * height) + (0.5F * height + 0.5F);
   const Float across = x - floor(x);
   const Float down = y - floor(y);
   const int stride = map.width + 2;

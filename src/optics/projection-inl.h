@@ -17,6 +17,14 @@ TYNDALL_FN Float slope(const Affine& f, const Vector3& direction) {
 
 TYNDALL_FN Float value(const Affine& f, const Vector3& point) { return slope(f, point) + f.offset; }
 
+TYNDALL_FN Vector3 slope(const Projection& f, const Vector3& direction) {
+  return {slope(f.x, direction), slope(f.y, direction), slope(f.z, direction)};
+}
+
+TYNDALL_FN Vector3 value(const Projection& f, const Vector3& point) {
+  return {value(f.x, point), value(f.y, point), value(f.z, point)};
+}
+
 struct Projected {
   Float x, y;
   Float depth;
@@ -34,6 +42,8 @@ TYNDALL_FN Projected project(const Beam& beam, const Projection& projection, con
 }
 
 TYNDALL_FN Float planar_depth(const DepthDecoder& decoder, Float stored, Float x, Float y) {
+  if (decoder.planar) return stored;
+  if (decoder.ignored) return kSkyDepth;
   Float depth = stored;
   if (decoder.kind == DepthKind::inverse) {
     depth = min(1.F / stored, kSkyDepth);
@@ -43,8 +53,8 @@ TYNDALL_FN Float planar_depth(const DepthDecoder& decoder, Float stored, Float x
   return select((stored > 0.F) & (stored < 1e9F), depth, kSkyDepth);
 }
 
-TYNDALL_FN Float nearness_of(const Beam& beam, Float depth) {
-  return beam.sun ? -depth : where(depth < kSkyDepth, 1.F / max(depth, 1e-15F));
+TYNDALL_FN Float nearness_of(bool sun, Float depth) {
+  return sun ? -depth : where(depth < kSkyDepth, 1.F / max(depth, 1e-15F));
 }
 
 TYNDALL_KERNELS_END

@@ -31,10 +31,10 @@ TYNDALL_FN Float box_share(Float start, float width, int i) {
 
 // Calls tap(share, nearness) for the texels under the square filter of a soft shadow, `taps` along each side.
 template <class Tap>
-TYNDALL_FN void for_each_box_tap(const ShadowMap& map, int taps, const Texel& centre, Tap tap) {
-  const float width = 2 * map.softness;
-  const Float left = centre.x - map.softness;
-  const Float top = centre.y - map.softness;
+TYNDALL_FN void for_each_box_tap(const ShadowMap& map, float softness, int taps, const Texel& centre, Tap tap) {
+  const float width = 2 * softness;
+  const Float left = centre.x - softness;
+  const Float top = centre.y - softness;
   const Int corner = to_int(top) * map.stride + to_int(left);
   const Float start_x = left - floor(left);
   const Float start_y = top - floor(top);
@@ -79,7 +79,7 @@ TYNDALL_FN void for_each_tap(const ShadowMap& map, const Projected& place, Float
   if (map.taps == 0) {
     for_each_stretch_tap(map, centre, dx, dy, tap);
   } else {
-    for_each_box_tap(map, map.taps, centre, tap);
+    for_each_box_tap(map, map.softness, map.taps, centre, tap);
   }
 }
 
@@ -94,18 +94,18 @@ struct Blockers {
   Float farthest, nearest;  // as nearness
 };
 
-// Bounds on every texel that a sample between `a` and `b` can tap.
-TYNDALL_FN Blockers blockers_between(const ShadowMap& map, const Projected& a, const Projected& b) {
+// Bounds on every texel that a sample between `a` and `b` can tap, or that is within `margin` texels of one.
+TYNDALL_FN Blockers blockers_between(const ShadowMap& map, const Projected& a, const Projected& b, Float margin = 0.F) {
   const Texel from = texel_at(map, a.x, a.y);
   const Texel to = texel_at(map, b.x, b.y);
-  const float reach = map.softness + 0.5F;
+  const Float reach = map.softness + 0.5F + margin;
   const Float size = max(abs(to.x - from.x), abs(to.y - from.y)) + 2 * reach;
   // At the first level whose tiles are larger than the box, it touches at most two by two.
   const Int exponent = (to_bits(size) >> 23) - 126;
   const Int level = min(max(exponent - ShadowMap::kTileShift, Int(0)), Int(map.levels - 1));
   const Float per_texel = from_bits((Int(127 - ShadowMap::kTileShift) - level) << 23);
-  const Int column = to_int((min(from.x, to.x) - reach) * per_texel);
-  const Int row = to_int((min(from.y, to.y) - reach) * per_texel) + to_int(lookup16(map.level_row, level));
+  const Int column = to_int(max(min(from.x, to.x) - reach, 0.F) * per_texel);
+  const Int row = to_int(max(min(from.y, to.y) - reach, 0.F) * per_texel) + to_int(lookup16(map.level_row, level));
   const Int index = row * map.pyramid_stride + (column << 1);
   const Float4 upper = gather4(map.pyramid, index);
   const Float4 lower = gather4(map.pyramid + map.pyramid_stride, index);

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "backends/cpu/cpu_backend.h"
+#include "render/frame.h"
 #include "tyndall/parameters.h"
 
 namespace tyndall {
@@ -24,9 +25,19 @@ Kernels choose_kernels(const std::string& target) {
 void check_job(const Scene& scene, const MutableImageView& output, const Job& job) {
   const ImageView& depth = scene.plate.depth.image;
   const std::string size = std::to_string(depth.width) + "x" + std::to_string(depth.height);
-  if (output.empty() || output.width != depth.width || output.height != depth.height || output.channels < 3) {
-    throw Error("the output must be " + size + ", as the depth pass is, with at least three channels");
+  const auto check = [&](const std::string& name, const MutableImageView& image, int channels) {
+    if (!image.empty() && image.width == depth.width && image.height == depth.height && image.channels >= channels)
+      return;
+    throw Error(name + " must be " + size + ", as the depth pass is" +
+                (channels > 1 ? ", with at least three channels" : ""));
+  };
+  check("the output", output, 3);
+  const Layers& layers = job.layers;
+  for (const MutableImageView* layer :
+       {&layers.light, &layers.haze, &layers.splash, &layers.transmittance, &layers.depth}) {
+    if (!layer->empty()) check("each layer", *layer, layer == &layers.depth ? 1 : 3);
   }
+  for (const auto& [name, layer] : layers.groups) check("the layer of group \"" + name + "\"", layer, 3);
   const Rect& region = job.region;
   if (!region.empty() && (region.x < 0 || region.y < 0 || region.x > depth.width - region.width ||
                           region.y > depth.height - region.height)) {
@@ -36,21 +47,6 @@ void check_job(const Scene& scene, const MutableImageView& output, const Job& jo
   if (job.pass == Pass::composite && scene.plate.image.empty()) {
     throw InvalidParameter("plate.image", "the composite needs a plate; give one, or render the light pass");
   }
-}
-
-// What the lights are added to.
-void write_background(const Plate& plate, const MutableImageView& output, const Job& job) {
-  const Rect region = job.region;
-  job.parallel_for(region.height, [&](std::size_t row) {
-    const int y = region.y + static_cast<int>(row);
-    if (job.pass == Pass::light && output.pixel_stride == 3) {
-      std::fill_n(output.at(region.x, y), 3 * region.width, 0.F);
-      return;
-    }
-    for (int x = region.x; x < region.x + region.width; ++x) {
-      for (int c = 0; c < 3; ++c) output.at(x, y)[c] = job.pass == Pass::composite ? plate.image.at(x, y)[c] : 0;
-    }
-  });
 }
 
 }  // namespace
@@ -79,8 +75,8 @@ struct Renderer::Memory {
 };
 
 Renderer::Renderer() : memory_(std::make_unique<Memory>()) {}
-Renderer::Renderer(Renderer&&) noexcept = default;
-Renderer& Renderer::operator=(Renderer&&) noexcept = default;
+Renderer::Renderer(Renderer&& other) noexcept = default;
+Renderer& Renderer::operator=(Renderer&& other) noexcept = default;
 Renderer::~Renderer() = default;
 
 Report Renderer::render(const Scene& scene, const Settings& settings, const MutableImageView& output, const Job& job) {
@@ -90,9 +86,8 @@ Report Renderer::render(const Scene& scene, const Settings& settings, const Muta
 
   Job resolved = job;
   if (job.region.empty()) resolved.region = {0, 0, output.width, output.height};
-  if (!job.parallel_for) resolved.parallel_for = memory_->own_threads(job.threads);
-  write_background(scene.plate, output, resolved);
-  return memory_->cpu.add_light(scene, settings, output, resolved, kernels);
+  memory_->cpu.configure(kernels, job.parallel_for ? job.parallel_for : memory_->own_threads(job.threads), job.cancel);
+  return render_frame(memory_->cpu, scene, settings, output, resolved);
 }
 
 }  // namespace tyndall

@@ -57,6 +57,9 @@ void check_matrix(const std::string& key, const Matrix& m) {
 
 void check_value(const std::string& key, const Value& value, const ParameterInfo& info) {
   if (const auto* number = std::get_if<double>(&value)) check_range(key, *number, info.range);
+  if (const auto* number = std::get_if<std::optional<double>>(&value); number != nullptr && *number) {
+    check_range(key, **number, info.range);
+  }
   if (const auto* whole = std::get_if<int>(&value)) check_range(key, *whole, info.range);
   if (const auto* matrix = std::get_if<Matrix>(&value)) check_matrix(key, *matrix);
   if (const auto* color = std::get_if<Color>(&value)) {
@@ -118,23 +121,46 @@ void check_plate(const Plate& plate) {
   }
 }
 
+void check_air(const Scene& scene) {
+  const Medium& medium = scene.medium;
+  if (medium.near >= medium.far) throw InvalidParameter("medium.near", "must be less than medium.far");
+  if (std::isfinite(medium.height.falloff) && medium.height.up == UpAxis::none) {
+    throw InvalidParameter("medium.height.up", R"(a height falloff needs the world's up axis; set it to "y" or "z")");
+  }
+  for (std::size_t i = 0; i < scene.volumes.size(); ++i) {
+    const Volume& volume = scene.volumes[i];
+    const std::string prefix = volume_prefix(i);
+    if (i == kMaxVolumes) {
+      throw InvalidParameter(prefix + "shape",
+                             "a shot can have " + std::to_string(kMaxVolumes) + " volumes; merge some");
+    }
+    check_table(volume_parameters(), volume, prefix);
+  }
+}
+
+void check_light(const Light& light, const std::string& prefix) {
+  check_table(light_parameters(), light, prefix);
+  if (light.near >= light.far) throw InvalidParameter(prefix + "near", "must be less than the light's far");
+  constexpr std::string_view kInNames = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+  constexpr std::size_t kLongest = 200;  // An EXR channel's whole name has 255 bytes.
+  if (light.group.empty() || light.group.size() > kLongest ||
+      light.group.find_first_not_of(kInNames) != std::string::npos) {
+    throw InvalidParameter(prefix + "group", "names a layer, so it must be 1 to 200 letters, digits and underscores");
+  }
+  check_image(prefix + "shadow", light.shadow.image);
+  check_color_image(prefix + "cookie", light.cookie.image);
+  check_map_size(prefix + "shadow", light.shadow.image);
+  check_map_size(prefix + "cookie", light.cookie.image);
+}
+
 }  // namespace
 
 void validate(const Scene& scene, const Settings& settings) {
   check_table(scene_parameters(), scene);
   check_table(settings_parameters(), settings);
-  if (scene.medium.near >= scene.medium.far) throw InvalidParameter("medium.near", "must be less than medium.far");
+  check_air(scene);
   check_plate(scene.plate);
-
-  for (std::size_t i = 0; i < scene.lights.size(); ++i) {
-    const Light& light = scene.lights[i];
-    const std::string prefix = light_prefix(i);
-    check_table(light_parameters(), light, prefix);
-    check_image(prefix + "shadow", light.shadow.image);
-    check_color_image(prefix + "cookie", light.cookie.image);
-    check_map_size(prefix + "shadow", light.shadow.image);
-    check_map_size(prefix + "cookie", light.cookie.image);
-  }
+  for (std::size_t i = 0; i < scene.lights.size(); ++i) check_light(scene.lights[i], light_prefix(i));
 }
 
 }  // namespace tyndall

@@ -11,7 +11,7 @@ namespace {
 
 constexpr Point kAslant{0.3, 0.4, -1};
 constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
+constexpr float kEndless = std::numeric_limits<float>::infinity();
 
 // For planar depths, in the base scene's air. `toward` is the sun's direction in the camera's space.
 Picture closed_form(const Scene& scene, Point toward = kAslant) {
@@ -102,7 +102,7 @@ TEST_P(ClosedForm, EveryDepthKindGivesOnePicture) {
 TEST_P(ClosedForm, SkyIsNoSurface) {
   const Picture want(17, 17, 3, 0.079577F);
   for (const DepthKind kind : {DepthKind::z, DepthKind::distance, DepthKind::inverse}) {
-    for (const float sky : {0.F, -1.F, 1e9F, 1e10F, 1e30F, kInfinity}) {
+    for (const float sky : {0.F, -1.F, 1e9F, 1e10F, 1e30F, kEndless}) {
       SCOPED_TRACE(testing::Message() << "sky " << sky << ", kind " << static_cast<int>(kind));
       set_depth({17, 17, 1, sky}, kind);
       with_each_sun(kAslant, [&] { EXPECT_TRUE(is_close(render(), want)); });

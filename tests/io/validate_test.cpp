@@ -1,5 +1,4 @@
 #include <cmath>
-#include <limits>
 
 #include "fixture.h"
 #include "tyndall/parameters.h"
@@ -10,8 +9,6 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::StartsWith;
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 class Validate : public testing::Test {
  protected:
@@ -29,7 +26,7 @@ class Validate : public testing::Test {
     for (const auto& [member, info] : table) {
       const Value good = member.get(owner);
       if (!std::holds_alternative<double>(good) && !std::holds_alternative<Color>(good)) continue;
-      if (bad == kInfinity && info.key == "medium.far") continue;
+      if (bad == info.range.max || (bad == -1 && info.range.min < -1)) continue;
       member.set(owner, std::holds_alternative<double>(good) ? Value(bad) : Value(Color{0, 0, bad}));
       EXPECT_THAT(fault(), AllOf(StartsWith(prefix + std::string(info.key) + ": "), HasSubstr(describe(info.range))));
       member.set(owner, good);

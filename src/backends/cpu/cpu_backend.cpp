@@ -8,73 +8,76 @@
 
 namespace tyndall {
 
-Report CpuBackend::add_light(const Scene& scene, const Settings& settings, const MutableImageView& output,
-                             const Job& job, const Kernels& kernels) {
-  LightTask task;
-  task.settings = settings;
-  task.output = output;
-  task.region = job.region;
-  task.cancel = job.cancel;
-
-  Report report;
-  report.nan_depths = load_depths(scene, job, kernels, task);
-  report.nan_shadows.resize(scene.lights.size());
-  for (std::size_t i = 0; i < scene.lights.size() && !task.cancelled(); ++i) {
-    const Light& light = scene.lights[i];
-    task.beam = make_beam(scene, light);
-    if (const Float3 power = task.beam.power; power.x + power.y + power.z == 0) continue;
-    report.nan_shadows[i] = maps_.load_shadow(kernels, job.parallel_for, light, task.beam);
-    maps_.load_cookie(kernels, job.parallel_for, light.cookie, task.beam);
-    shade_light(job, kernels, task);
-  }
-  report.cancelled = task.cancelled();
-  return report;
+void CpuBackend::configure(const Kernels& kernels, ParallelFor parallel_for, const std::atomic<bool>* cancel) {
+  kernels_ = kernels;
+  parallel_for_ = std::move(parallel_for);
+  task_.cancel = cancel;
 }
 
-std::size_t CpuBackend::load_depths(const Scene& scene, const Job& job, const Kernels& kernels, LightTask& task) {
-  const ImageView& image = scene.plate.depth.image;
-  task.grid = TileGrid(image.width, image.height);
-  task.decoder = camera_depth_decoder(scene);
-  task.samples = scene.plate.samples;
-  const TileGrid grid = task.grid;
-  task.depths = depths_.reserve(std::size_t{kTilePixels} * grid.count());
-  task.deepest = deepest_.reserve(grid.count());
+float* CpuBackend::reserve(Store store, std::size_t floats) {
+  return stores_[static_cast<std::size_t>(store)].reserve(floats);
+}
 
-  std::atomic<std::size_t> nans = 0;
-  job.parallel_for(grid.rows, [&](std::size_t row) {
-    const std::size_t first = row * grid.columns;
-    const std::size_t found = kernels.decode_tiles(image, task.decoder, static_cast<int>(row),
-                                                   &depths_[first * kTilePixels], &deepest_[first]);
-    if (found > 0) nans += found;
+int* CpuBackend::make_counters(std::size_t count) {
+  counters_.assign(count, 0);
+  return counters_.data();
+}
+
+void CpuBackend::run(const GridPass& pass, const Rect& grid) {
+  constexpr int kPlacesPerTask = 8192;
+  const int rows = std::max(kPlacesPerTask / grid.width, 1);
+  parallel_for_((grid.height + rows - 1) / rows, [&](std::size_t task) {
+    const int top = grid.y + static_cast<int>(task) * rows;
+    for (int y = top; y < std::min(top + rows, grid.y + grid.height); ++y)
+      kernels_.run_row(pass, y, grid.x, grid.x + grid.width);
   });
-  for (const DepthSample& sample : task.samples) {
+}
+
+void CpuBackend::load_depths(const DepthImage& source, std::span<const DepthSample> samples) {
+  const TileGrid grid(source.image.width, source.image.height);
+  task_.grid = grid;
+  task_.decoder = source.decoder;
+  task_.samples = samples;
+  task_.depths = depths_.reserve(std::size_t{kTilePixels} * grid.count());
+  task_.deepest = deepest_.reserve(grid.count());
+  parallel_for_(grid.rows, [&](std::size_t row) {
+    const std::size_t first = row * grid.columns;
+    kernels_.decode_tiles(source, static_cast<int>(row), &depths_[first * kTilePixels], &deepest_[first]);
+  });
+  for (const DepthSample& sample : samples) {
     const std::size_t tile = grid.tile_at(sample.x, sample.y);
     depths_[tile * kTilePixels + sample.y % kTileSide * kTileSide + sample.x % kTileSide] = 0;
     deepest_[tile] = kSkyDepth;
   }
-  return nans;
 }
 
-void CpuBackend::shade_light(const Job& job, const Kernels& kernels, LightTask& task) {
+void CpuBackend::add_beam(const Beam& beam, const Settings& settings, const MutableImageView& target,
+                          const Rect& region) {
+  LightTask& task = task_;
+  task.beam = beam;
+  task.settings = settings;
+  task.output = target;
+  task.region = region;
+
   const Rings rings(task.beam.view);
   int* const patch_of_tile = patch_of_tile_.reserve(task.grid.count());
-  job.parallel_for(task.grid.rows,
-                   [&](std::size_t row) { kernels.assign_tiles(task, rings, static_cast<int>(row), patch_of_tile); });
+  parallel_for_(task.grid.rows,
+                [&](std::size_t row) { kernels_.assign_tiles(task, rings, static_cast<int>(row), patch_of_tile); });
   std::span<const Patch> patches;
-  job.parallel_for(2, [&](std::size_t part) {
+  parallel_for_(2, [&](std::size_t part) {
     if (part == 0) {
       patches = patches_.group(rings, task.grid, patch_of_tile, task.samples, task.region);
     } else if (uses_slices(task.settings, task.beam)) {
-      task.mean_light = kernels.mean_light(task);
+      task.mean_light = kernels_.mean_light(task);
     }
   });
 
   // Each call takes the largest patch left, whatever its own index, so that the threads finish together.
   std::atomic<std::size_t> next = 0;
-  job.parallel_for(patches.size(), [&](std::size_t /*index*/) {
+  parallel_for_(patches.size(), [&](std::size_t /*index*/) {
     if (task.cancelled()) return;
     std::unique_ptr<Scratch> scratch = borrow_scratch();
-    kernels.shade_patch(task, patches[next++], *scratch);
+    kernels_.shade_patch(task, patches[next++], *scratch);
     return_scratch(std::move(scratch));
   });
 }

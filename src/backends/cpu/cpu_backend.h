@@ -1,33 +1,43 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <mutex>
 #include <vector>
 
+#include "backends/backend.h"
 #include "backends/cpu/kernels.h"
-#include "backends/cpu/maps.h"
 #include "backends/cpu/patches.h"
 #include "tyndall/renderer.h"
 
 namespace tyndall {
 
-class CpuBackend {
+class CpuBackend final : public Backend {
  public:
-  // Adds each light of a valid scene to `output`. The job's region and parallel_for are set.
-  Report add_light(const Scene& scene, const Settings& settings, const MutableImageView& output, const Job& job,
-                   const Kernels& kernels);
+  // For the work that follows.
+  void configure(const Kernels& kernels, ParallelFor parallel_for, const std::atomic<bool>* cancel);
+
+  float* reserve(Store store, std::size_t floats) override;
+  int* make_counters(std::size_t count) override;
+  int read_counter(const int* counter) override { return *counter; }
+  void run(const GridPass& pass, const Rect& grid) override;
+  void load_depths(const DepthImage& source, std::span<const DepthSample> samples) override;
+  void add_beam(const Beam& beam, const Settings& settings, const MutableImageView& target,
+                const Rect& region) override;
 
  private:
-  std::size_t load_depths(const Scene& scene, const Job& job, const Kernels& kernels, LightTask& task);
-  void shade_light(const Job& job, const Kernels& kernels, LightTask& task);
-
   // The caller's threads have no numbers, so each patch borrows its working memory.
   std::unique_ptr<Scratch> borrow_scratch();
   void return_scratch(std::unique_ptr<Scratch> scratch);
 
+  Kernels kernels_{};
+  ParallelFor parallel_for_;
+  LightTask task_;
+
+  std::array<Buffer<float>, static_cast<std::size_t>(Store::count)> stores_;
+  std::vector<int> counters_;
   Buffer<float> depths_, deepest_;
   Buffer<int> patch_of_tile_;
-  Maps maps_;
   Patches patches_;
   std::mutex scratch_mutex_;
   std::vector<std::unique_ptr<Scratch>> idle_scratch_;

@@ -5,20 +5,13 @@
 #define HWY_TARGET_INCLUDE "backends/cpu/kernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include "backends/cpu/decode-inl.h"
+#include "backends/cpu/grid-inl.h"
 #include "backends/cpu/patch-inl.h"
 
 TYNDALL_KERNELS_BEGIN
 
 Kernels kernels() {
-  return {hwy::TargetName(HWY_TARGET),
-          decode_shadow,
-          decode_tiles,
-          bound_tiles,
-          decode_cookie,
-          assign_tiles,
-          mean_light,
-          shade_patch};
+  return {hwy::TargetName(HWY_TARGET), run_row<>, decode_tiles, assign_tiles, mean_light, shade_patch};
 }
 
 TYNDALL_KERNELS_END

@@ -9,7 +9,7 @@
 
 #include "backends/cpu/buffer.h"
 #include "backends/cpu/patches.h"
-#include "optics/beam.h"
+#include "passes/passes.h"
 
 namespace tyndall {
 
@@ -35,29 +35,24 @@ struct Scratch {
   // For each of a patch's samples:
   Buffer<float> spans;        // x, y, start, end
   Buffer<float> coordinates;  // azimuth, elevation, first and last light ray
+  Buffer<float> surfaces;     // for a soft holdout
   Buffer<float> lights;       // one value or three
   Buffer<float> weights;      // of the plate's extra samples alone
   // For each that the light can reach, in the order of shading:
   Buffer<int> order, keys, sorted;
   std::vector<int> starts;
   // For a wedge:
-  Buffer<float> cells, prefixes, tables, moments, block_rows, whole_cells;
-  Buffer<int> open_steps;
+  Buffer<float> steps, prefixes, tables, factors, open_steps, moments, block_rows, block_states, whole_cells;
   std::vector<char> readings;
 };
 
 struct Kernels {
   const char* target;
 
-  // Row y of a shadow map, as nearness. Returns how many were NaN.
-  std::size_t (*decode_shadow)(const ImageView& image, const DepthDecoder& decoder, const Beam& beam, int y, float* to);
-  // One row of tiles of the depth pass, and each one's greatest depth. Returns how many pixels were NaN.
-  std::size_t (*decode_tiles)(const ImageView& image, const DepthDecoder& decoder, int row, float* to, float* deepest);
-  // The (least, greatest) of each tile in one row of the pyramid's finest level.
-  void (*bound_tiles)(const ShadowMap& map, int row, float* to);
-  // Row y as `channels` floats a texel. Returns whether it is all grey.
-  bool (*decode_cookie)(const Cookie& cookie, int channels, int y, float* to);
-
+  // One row of a pass.
+  void (*run_row)(const GridPass& pass, int y, int left, int right);
+  // One row of tiles of the depth pass, and each one's greatest depth.
+  void (*decode_tiles)(const DepthImage& source, int row, float* to, float* deepest);
   void (*assign_tiles)(const LightTask& task, const Rings& rings, int row, int* patch_of_tile);
   float (*mean_light)(const LightTask& task);
   // Adds the light to the output.

@@ -53,11 +53,12 @@ float estimate_mean_light(const LightTask& task) {
     const Float y = floor(n * (static_cast<float>(height) / kRays));
     const Int tile = (to_int(y) >> 2) * task.grid.columns + (to_int(x) >> 2);
     const Float depth = gather(task.depths, (tile << 4) + ((to_int(y) & 3) << 2) + (to_int(x) & 3));
-    Span span = lit_span(task.beam, view_ray(task.beam.view, x, y), depth);
+    const Ray ray = view_ray(task.beam.view, x, y);
+    Span span = lit_span(task.beam, ray, depth);
     const Mask reached = span.start < span.end;
     if (!any(reached)) continue;
     span = {where(reached, span.start), where(reached, span.end)};
-    const Spectrum<Channels> light = march<Channels>(task.beam, {32, 1}, x, y, span);
+    const Spectrum<Channels> light = march<Channels>(task.beam, {32, 1}, ray, span, pixel_offset(x, y));
     for (int c = 0; c < Channels; ++c) sum += where(reached, light[c]);
   }
   return total(sum) / (kRays * Channels);
@@ -73,8 +74,8 @@ void shade_each_ray(const LightTask& task, Samples& samples, Range range) {
     const Sample sample = samples.at(i, range.end);
     samples.hold(i, range.end,
                  settings.quality == Quality::reference
-                     ? reference<Channels>(task.beam, sample.x, sample.y, sample.span)
-                     : march<Channels>(task.beam, marching, sample.x, sample.y, sample.span));
+                     ? reference<Channels>(task.beam, sample.ray, sample.span)
+                     : march<Channels>(task.beam, marching, sample.ray, sample.span, pixel_offset(sample.x, sample.y)));
   }
 }
 
@@ -82,8 +83,8 @@ void shade_each_ray(const LightTask& task, Samples& samples, Range range) {
 // cannot serve, or would serve more slowly, is marched.
 template <int Channels>
 void shade_by_slices(const LightTask& task, Samples& samples, Scratch& scratch) {
-  constexpr float kMostDoubt = 0.003F;
   const Beam& beam = task.beam;
+  const float most_doubt = tolerated_doubt(beam);
   std::vector<Range> pending{samples.all()};
   while (!pending.empty() && !task.cancelled()) {
     const Range range = pending.back();
@@ -97,8 +98,8 @@ void shade_by_slices(const LightTask& task, Samples& samples, Scratch& scratch) 
       parts = 0;
       if (wedge) {
         const float doubt = WedgeShader<Channels>(task, *wedge, samples, scratch).shade_all(range);
-        if (doubt <= kMostDoubt) continue;
-        parts = doubt <= 3 * kMostDoubt ? 2 : 4;
+        if (doubt <= most_doubt) continue;
+        parts = doubt <= 3 * most_doubt ? 2 : 4;
       }
     }
     if (parts == 0 || !(turn > 1e-6F)) {

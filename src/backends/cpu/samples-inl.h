@@ -24,6 +24,7 @@ struct Range {
 
 struct Sample {
   Float x, y;
+  Ray ray;
   Span span;
 };
 
@@ -34,6 +35,7 @@ class Samples {
     const std::size_t most = patch.tiles.size() * kTilePixels + patch.samples.size() + kLanes;
     for (Buffer<float>* buffer : {&scratch.spans, &scratch.coordinates}) buffer->reserve(4 * most);
     scratch.lights.reserve(3 * most);
+    scratch.surfaces.reserve(most);
     for (Buffer<int>* buffer : {&scratch.order, &scratch.keys, &scratch.sorted}) buffer->reserve(most);
     scratch.weights.reserve(patch.samples.size());
     admit_tiles(patch.tiles);
@@ -48,7 +50,9 @@ class Samples {
   // Those from place i on. Lanes past `end` repeat the first.
   [[nodiscard]] TYNDALL_FN Sample at(int i, int end) const {
     const Float4 record = gather4(scratch_.spans.data(), records(i, end));
-    return {record.v[0], record.v[1], {record.v[2], record.v[3]}};
+    Ray ray = view_ray(task_.beam.view, record.v[0], record.v[1]);
+    if (task_.beam.holdout_softness > 0) ray.surface = gather(scratch_.surfaces.data(), records(i, end) >> 2);
+    return {record.v[0], record.v[1], ray, {record.v[2], record.v[3]}};
   }
 
   [[nodiscard]] Extent extent(Range range) const {
@@ -58,7 +62,8 @@ class Samples {
     for (Float& value : high) value = -kSkyDepth;
     for (int i = range.begin; i < range.end; i += kLanes) {
       const Float4 keys = gather4(scratch_.coordinates.data(), records(i, range.end));
-      const Span span = at(i, range.end).span;
+      const Float4 record = gather4(scratch_.spans.data(), records(i, range.end));
+      const Span span{record.v[2], record.v[3]};
       const Float lows[4] = {keys.v[0], keys.v[1], keys.v[2], span.start};
       const Float highs[5] = {keys.v[0], keys.v[1], keys.v[3], span.start, span.end};
       for (int k = 0; k < 4; ++k) low[k] = min(low[k], lows[k]);
@@ -143,6 +148,7 @@ class Samples {
     store4(scratch_.coordinates.data() + 4 * stored_,
            {{azimuth(ray, heading_), elevation(ray), light_ray_through(beam, ray, span.start),
              light_ray_through(beam, ray, span.end)}});
+    if (beam.holdout_softness > 0) store(scratch_.surfaces.data() + stored_, min(depth * ray.length, kSkyDepth));
     reached_ += store_where(reached, scratch_.order.data() + reached_, lane_index() + stored_);
     stored_ += kLanes;
   }

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "backends/cpu/samples-inl.h"
+#include "methods/epipolar/air-inl.h"
 #include "methods/epipolar/cells-inl.h"
 #include "methods/epipolar/shade-inl.h"
 
@@ -29,22 +30,21 @@ class StripSweep {
   StripSweep(const Beam& beam, const Wedge& wedge, Scratch& scratch)
       : beam_(beam), wedge_(wedge), blocks_(wedge.cells / kBlockCells + 1) {
     const std::size_t cells = std::size_t{kBlockCells} * blocks_;
-    cells_ = reserve_as<Cell<Channels>>(scratch.cells, cells);
+    steps_ = reserve_as<LightStep<Channels>>(scratch.steps, cells * wedge.steps);
     prefixes_ = reserve_as<Prefix<Channels>>(scratch.prefixes, cells + 1) + 1;
     moments_ = reserve_as<Moments<Channels>>(scratch.moments, blocks_);
+    open_steps_ = reserve_as<OpenStep>(scratch.open_steps, cells * wedge.steps + 1);
+    states_ = reserve_as<BlockState>(scratch.block_states, blocks_);
     float* const tables = scratch.tables.reserve(4 * cells);
-    tables_ = {{tables, tables + cells}, tables + 2 * cells, tables + 3 * cells};
-    open_steps_ = scratch.open_steps.reserve(kStepsPerCell * cells);
-    const int row = blocks_ + 2 * kLanes;
-    float* next = scratch.block_rows.reserve(std::size_t{13} * row);
+    tables_ = {{tables, tables + cells}, tables + 2 * cells, tables + 3 * cells, {}};
+    if (is_uneven(beam.air)) factors_ = reserve_as<SliceRow>(scratch.factors, 2 * cells);
+    const int row = blocks_ + 2 * kLanes + 1;
+    float* next = scratch.block_rows.reserve(std::size_t{10} * row);
     for (Edge& edge : edges_) {
-      for (float** values :
-           {&edge.start, &edge.coefficient[0], &edge.coefficient[1], &edge.coefficient[2], &edge.rough}) {
+      for (float** values : {&edge.start, edge.coefficient, edge.coefficient + 1, edge.coefficient + 2, &edge.rough}) {
         *values = std::exchange(next, next + row);
       }
     }
-    holds_until_ = next;
-    lit_ = next + row;
     make_all_cells();
   }
 
@@ -54,31 +54,40 @@ class StripSweep {
     const Range blocks{cells.begin / kBlockCells, cells.end / kBlockCells + 1};
     std::swap(edges_[0], edges_[1]);
     for (int side = 0; side < 2; ++side) fit_parabolas(strip, side, index + side, blocks);
+    for (int side = 0; side < 2 && factors_ != nullptr; ++side) {
+      tables_.factors[side] = factors_ + (index + side) % 2 * kBlockCells * blocks_;
+    }
     const float cotangent = lowest(strip.edge[1].direction.x / strip.edge[1].sine);
 
     open_count_ = 0;
     RunningSum<Channels> sums[kGroups];
     for (auto& sum : sums) sum.light[0] = sum.light[1] = grey<Channels>(0.F);
     for (int block = blocks.begin; block < blocks.end; ++block) {
-      const bool stale = cotangent < holds_until_[block];
-      const bool dark = lit_[block] == 0;
-      const bool rough = edges_[0].rough[block] + edges_[1].rough[block] > 0;
+      BlockState& state = states_[block];
       const bool within = (readings[block] & kWithin) != 0;
-      if (!dark && (within || rough)) {
-        add_cells(strip, block, rough, stale, sums);
-        continue;
+      if (state.lit) {
+        const bool rough = edges_[0].rough[block] + edges_[1].rough[block] > 0;
+        const bool by_cells = within || rough || factors_ != nullptr;
+        const bool stale = cotangent < state.holds_until;
+        if (by_cells || stale || !state.has_moments) fill_tables(strip, block, rough);
+        if (stale) review(block, cotangent);
+        if (state.lit && by_cells) {
+          if (factors_ != nullptr) find_factors(strip, index, block);
+          add_cells(block, readings[block], sums);
+          continue;
+        }
       }
       for (int i = 0; i < (within ? kBlockCells : readings[block]); ++i) {
         for (int group = 0; group < kGroups; ++group) {
           store_prefix(prefixes_[block * kBlockCells + i], group * kLanes, sums[group]);
         }
       }
-      if (dark) continue;
-      if (stale) find_moments(strip, block, cotangent);
+      if (!state.lit) continue;
+      if (!state.has_moments) find_moments(block);
       const Parabola weight[2] = {parabola(0, block), parabola(1, block)};
       for (int group = 0; group < kGroups; ++group) add_moments(moments_[block], weight, group * kLanes, sums[group]);
     }
-    return {cells_, prefixes_, blocks.begin * kBlockCells, tables_, open_steps_, open_count_};
+    return {steps_, prefixes_, blocks.begin * kBlockCells, tables_, open_steps_, open_count_};
   }
 
  private:
@@ -93,6 +102,13 @@ class StripSweep {
     Range blocks;
   };
 
+  struct BlockState {
+    bool lit = false;  // until all of its steps are dropped
+    bool has_moments = false;
+    float holds_until = kNoLight;    // the cotangent of the highest view ray for which no step is open or newly dropped
+    int factor_edges[2] = {-1, -1};  // the even and the odd edge whose factors are held
+  };
+
   template <class T>
   static T* reserve_as(Buffer<float>& buffer, std::size_t count) {
     return reinterpret_cast<T*>(buffer.reserve(count * sizeof(T) / sizeof(float)));
@@ -105,10 +121,12 @@ class StripSweep {
     for (int block = 0; block < blocks_; ++block) {
       bool lit = false;
       for (int slice = 0; slice < kSlices; slice += kLanes) {
-        lit |= make_cells(beam, wedge, sweep, block, slice, cells_ + block * kBlockCells);
+        const BlockShadow shadow = block_shadow(beam, wedge, sweep, block, slice);
+        for (int j = block * kBlockCells; j < (block + 1) * kBlockCells; ++j) {
+          lit |= make_cell(beam, wedge, sweep, shadow, j, slice, steps_ + j * wedge.steps);
+        }
       }
-      lit_[block] = lit ? 1 : 0;
-      holds_until_[block] = kNoLight;
+      states_[block] = {.lit = lit};
     }
   }
 
@@ -156,45 +174,53 @@ class StripSweep {
     }
   }
 
-  // Lists a block's open steps. Returns by how much nearness the others are settled: below 0 if one is open, and
-  // kNoLight if all are dropped.
-  TYNDALL_FN float list_open_steps(int block) {
-    Float least = kNoLight;
-    int* const open = open_steps_;
+  // Lists a block's open steps, and finds how long the others will stay as they are.
+  HWY_NOINLINE void review(int block, float cotangent) {
+    const int first = block * kBlockCells;
+    const int per_cell = wedge_.steps;
+    const LightStep<Channels>* const steps = steps_;
+    OpenStep* const open = open_steps_;
     int count = open_count_;
-    for (int j = block * kBlockCells; j < (block + 1) * kBlockCells; ++j) {
+    Float least = kNoLight;
+    for (int j = first; j < first + kBlockCells; ++j) {
       const Float settled = tables_.settled[j];
       const Float dropped = tables_.dropped[j];
-      for (int k = 0; k < kStepsPerCell; ++k) {
+      for (int k = j * per_cell; k < (j + 1) * per_cell; ++k) {
         Float margin = kNoLight;
         for (int slice = 0; slice < kSlices; slice += kLanes) {
-          const Float blocker = load(cells_[j].steps[k].blocker + slice);
+          const Float blocker = load(steps[k].blocker + slice);
           margin = min(margin, select(blocker < dropped, min(settled - blocker, kSkyDepth), kNoLight));
         }
-        open[count] = j * kStepsPerCell + k;
+        open[count] = {j, k};
         count += any(margin < 0.F) ? 1 : 0;
         least = min(least, margin);
       }
     }
     open_count_ = count;
-    return lowest(least);
-  }
 
-  HWY_NOINLINE void find_moments(const Strip& strip, int block, float cotangent) {
-    fill_tables(strip, block, false);
-    const float margin = list_open_steps(block);
-    const int first = block * kBlockCells;
     // A crossing's nearness falls with the view ray's cotangent, in proportion to the light ray's y.
     const float y = wedge_.first.y + static_cast<float>(first) * wedge_.per_cell.y;
     const float rate = std::max(y, y + kBlockCells * wedge_.per_cell.y) / (beam_.sun ? 1 : beam_.distance);
-    holds_until_[block] = margin < 0 ? kNoLight : cotangent - 0.99F * margin / rate;
-    lit_[block] = margin < kNoLight ? 1 : 0;
+    const float margin = lowest(least);
+    BlockState& state = states_[block];
+    state.holds_until = margin < 0 ? kNoLight : cotangent - 0.99F * margin / rate;
+    state.lit = margin < kNoLight;
+    state.has_moments = false;
+  }
 
+  [[nodiscard]] TYNDALL_FN Spectrum<Channels> settled(int j, int slice) const {
+    const int count = wedge_.steps;
+    // The usual count is spelt out for the compiler to unroll.
+    return count == kHardSteps ? settled_steps(steps_ + j * kHardSteps, kHardSteps, tables_.settled[j], slice)
+                               : settled_steps(steps_ + j * count, count, tables_.settled[j], slice);
+  }
+
+  HWY_NOINLINE void find_moments(int block) {
     for (int slice = 0; slice < kSlices; slice += kLanes) {
       Spectrum<Channels> sums[3] = {grey<Channels>(0.F), grey<Channels>(0.F), grey<Channels>(0.F)};
       for (int i = 0; i < kBlockCells; ++i) {
         const float u = static_cast<float>(i) - 0.5F * (kBlockCells - 1);
-        const Spectrum<Channels> light = settled_steps(cells_[first + i], tables_.settled[first + i], slice);
+        const Spectrum<Channels> light = settled(block * kBlockCells + i, slice);
         sums[0] += light;
         sums[1] += light * u;
         sums[2] += light * (u * u);
@@ -203,38 +229,55 @@ class StripSweep {
         for (int c = 0; c < Channels; ++c) store(moments_[block].light[power][c] + slice, sums[power][c]);
       }
     }
+    states_[block].has_moments = true;
   }
 
-  TYNDALL_FN void add_cells(const Strip& strip, int block, bool rough, bool stale, RunningSum<Channels>* sums) {
-    fill_tables(strip, block, rough);
-    if (stale && list_open_steps(block) == kNoLight) lit_[block] = 0;
-    const StripTables tables = tables_;
-    const Cell<Channels>* const cells = cells_;
-    Prefix<Channels>* const prefixes = prefixes_;
+  HWY_NOINLINE void find_factors(const Strip& strip, int index, int block) {
+    for (int side = 0; side < 2; ++side) {
+      if (std::exchange(states_[block].factor_edges[(index + side) % 2], index + side) == index + side) continue;
+      float distances[kBlockCells + kLanes];
+      for (int i = 0; i <= kBlockCells; i += kLanes) {
+        const Float j = to_float(lane_index() + block * kBlockCells + i) + 0.5F;
+        store(distances + i, crossing_distance(beam_, wedge_, strip.edge[side], strip.line[side], j));
+      }
+      for (int slice = 0; slice < kSlices; slice += kLanes) {
+        air_factors(beam_, wedge_, strip.edge[side], distances, slice, tables_.factors[side] + block * kBlockCells);
+      }
+    }
+  }
+
+  TYNDALL_FN void add_cells(int block, char reading, RunningSum<Channels>* sums) {
+    const StripSweep self = *this;  // A copy, which stores cannot alias.
+    const StripTables& tables = self.tables_;
+    const int stop_storing = block * kBlockCells + ((reading & kWithin) != 0 ? kBlockCells : reading);
     for (int group = 0; group < kGroups; ++group) {
+      const int slice = group * kLanes;
       RunningSum<Channels> sum = sums[group];
       for (int j = block * kBlockCells; j < (block + 1) * kBlockCells; ++j) {
-        store_prefix(prefixes[j], group * kLanes, sum);
-        const Spectrum<Channels> light = settled_steps(cells[j], tables.settled[j], group * kLanes);
-        for (int side = 0; side < 2; ++side) sum.light[side] += light * tables.weight[side][j];
+        if (j < stop_storing) store_prefix(self.prefixes_[j], slice, sum);
+        const Spectrum<Channels> light = self.settled(j, slice);
+        for (int side = 0; side < 2; ++side) {
+          const Float weight = tables.weight[side][j];
+          sum.light[side] +=
+              light * (self.factors_ != nullptr ? weight * load(tables.factors[side][j] + slice) : weight);
+        }
       }
       sums[group] = sum;
     }
   }
 
   const Beam& beam_;
-  const Wedge& wedge_;
+  Wedge wedge_;
   int blocks_;
-  Cell<Channels>* cells_ = nullptr;
+  LightStep<Channels>* steps_ = nullptr;
   Prefix<Channels>* prefixes_ = nullptr;
+  SliceRow* factors_ = nullptr;
   StripTables tables_ = {};
-  int* open_steps_ = nullptr;
+  OpenStep* open_steps_ = nullptr;
   int open_count_ = 0;
   Edge edges_[2];
-  // For each block:
   Moments<Channels>* moments_ = nullptr;
-  float* holds_until_ = nullptr;  // the cotangent of the highest view ray for which its moments are right
-  float* lit_ = nullptr;          // 0 once all of its steps are dropped
+  BlockState* states_ = nullptr;
 };
 
 TYNDALL_KERNELS_END

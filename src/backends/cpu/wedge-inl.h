@@ -26,11 +26,9 @@ class WedgeShader {
 
   // Holds the samples' light. Returns the rms of its likely error, as a share of that light plus the frame's mean.
   float shade_all(Range range) {
-    const Int first_bits = wedge_.first_strip_bits;
-    const int shift = wedge_.strip_shift;
-    const std::vector<int>& starts = samples_.sort(
-        range, wedge_.strips,
-        [&](Float /*azimuth*/, Float elevation) TYNDALL_LAMBDA { return (to_bits(elevation) - first_bits) >> shift; });
+    const std::vector<int>& starts =
+        samples_.sort(range, wedge_.strips,
+                      [&](Float /*azimuth*/, Float elevation) TYNDALL_LAMBDA { return strip_at(wedge_, elevation); });
     float doubt = 0;
     for (int strip = 0; strip < wedge_.strips; ++strip) {
       const Range part{range.begin + starts[strip], range.begin + starts[strip + 1]};
@@ -54,12 +52,19 @@ class WedgeShader {
     Float last = 0.F;
     for (int i = range.begin; i < range.end; i += kLanes) {
       const Sample sample = samples_.at(i, range.end);
-      const WholeCells cells = whole_cells(beam_, wedge_, view_ray(beam_.view, sample.x, sample.y), sample.span);
+      const WholeCells cells = whole_cells(beam_, wedge_, sample.ray, sample.span);
       const Float values[4] = {cells.first, cells.last, cells.span.start, cells.span.end};
       for (int k = 0; k < 4; ++k) store(found + 4 * (i - range.begin) + k * kLanes, values[k]);
       first = min(first, cells.first);
       last = max(last, cells.last);
       mark(cells.last);
+      if (beam_.holdout_softness > 0) {
+        const Float faded = first_faded_cell(beam_, wedge_, sample.ray, cells);
+        const auto stop = static_cast<int>(highest(where(faded < cells.last, cells.last)));
+        for (auto j = static_cast<int>(lowest(faded)); j < stop + kBlockCells && stop > 0; j += kBlockCells) {
+          readings[std::min(j, stop) / kBlockCells] |= kWithin;
+        }
+      }
       if (any(cells.first > 0.F)) mark(cells.first);
     }
     const Range cells{static_cast<int>(lowest(first)), static_cast<int>(highest(last))};
@@ -77,8 +82,7 @@ class WedgeShader {
       const Sample sample = samples_.at(i, range.end);
       const float* const found = scratch_.whole_cells.data() + 4 * (i - range.begin);
       const WholeCells cells{load(found), load(found + kLanes), {load(found + 2 * kLanes), load(found + 3 * kLanes)}};
-      const Shaded<Channels> shaded =
-          shade(beam_, wedge_, strip, sums, view_ray(beam_.view, sample.x, sample.y), sample.span, cells);
+      const Shaded<Channels> shaded = shade(beam_, wedge_, strip, sums, sample.ray, sample.span, cells);
       samples_.hold(i, range.end, shaded.light);
       Float scale = Channels * task_.mean_light + 1e-30F;
       for (int c = 0; c < Channels; ++c) scale += shaded.light[c];

@@ -7,9 +7,9 @@
 #endif
 
 #include "methods/epipolar/coordinates-inl.h"
+#include "methods/epipolar/visibility-inl.h"
 #include "optics/cone-inl.h"
 #include "optics/cookie-inl.h"
-#include "optics/shadow-inl.h"
 
 TYNDALL_KERNELS_BEGIN
 
@@ -64,103 +64,86 @@ TYNDALL_FN Blockers blockers_in_view(const Beam& beam, const Sweep& sweep, const
   return {farthest - rounding, nearest + rounding};
 }
 
-struct Visibility {
-  Float blocker[kStepsPerCell];
-  Float share[kStepsPerCell];
+// What the shadow map's pyramid tells of a block of cells.
+struct BlockShadow {
+  bool shadowed = false;
+  bool hidden = false;
+  Float nearest = 0.F;  // of its blockers
 };
 
-// Reduces a cell's taps to two steps: those beyond their mean and those before it. This is exact at a silhouette, and
-// on a slope it keeps both the mean and the light lost at the surface.
-TYNDALL_FN Visibility visibility_steps(const Beam& beam, const Projected& texel, Float dx, Float dy,
-                                       const Blockers& view) {
-  const auto in_view = [&](Float blocker) TYNDALL_LAMBDA { return min(max(blocker, view.farthest), view.nearest); };
-  // A small filter's taps are kept for the second pass.
-  constexpr int kKeptSide = 4;
-  Float kept[kKeptSide * kKeptSide][2];
-  int taps = 0;
-  // Sums are taken from `nearest`, so that a step that is wholly hidden is exactly 0.
-  Float mean = 0.F;
-  for_each_tap(beam.shadow, texel, dx, dy, [&](Float tap, Float blocker) TYNDALL_LAMBDA {
-    Float* const pair = kept[taps++ & (kKeptSide * kKeptSide - 1)];
-    pair[0] = tap;
-    pair[1] = in_view(blocker) - view.nearest;
-    mean += tap * pair[1];
-  });
-  Visibility steps{{0.F, 0.F}, {0.F, 0.F}};
-  if (!any(mean < 0.F)) return steps;
-  const auto divide = [&](Float tap, Float nearness) TYNDALL_LAMBDA {
-    const Float far = where(nearness <= mean, tap);
-    steps.share[0] += far;
-    steps.blocker[0] += far * nearness;
-    steps.share[1] += tap - far;
-    steps.blocker[1] += (tap - far) * nearness;
-  };
-  if (beam.shadow.taps <= kKeptSide) {
-    for (int i = 0; i < taps; ++i) divide(kept[i][0], kept[i][1]);
-  } else {
-    for_each_tap(beam.shadow, texel, dx, dy,
-                 [&](Float tap, Float blocker) TYNDALL_LAMBDA { divide(tap, in_view(blocker) - view.nearest); });
-  }
-  for (int k = 0; k < kStepsPerCell; ++k) {
-    steps.share[k] = where(steps.blocker[k] < 0.F, steps.share[k]);
-    steps.blocker[k] = to_wedge_nearness(beam, texel, view.nearest + steps.blocker[k] / max(steps.share[k], 1e-20F));
-  }
-  return steps;
+TYNDALL_FN BlockShadow block_shadow(const Beam& beam, const Wedge& wedge, const Sweep& sweep, int block, int slice) {
+  if (beam.shadow.texels == nullptr) return {};
+  const auto first = static_cast<float>(block * kBlockCells);
+  const Projected from = light_ray_texel(beam, wedge, slice, first);
+  const Projected to = light_ray_texel(beam, wedge, slice, first + kBlockCells);
+  const Blockers a = blockers_in_view(beam, sweep, from, first);
+  const Blockers b = blockers_in_view(beam, sweep, to, first + kBlockCells);
+  const Float farthest = min(a.farthest, b.farthest);
+  const Float margin = penumbra_margin(beam, from, to, max(farthest, beam.shadow.penumbra.deepest));
+  const Blockers map = blockers_between(beam.shadow, from, to, margin);
+  return {!all(map.nearest <= farthest), all(map.farthest >= max(a.nearest, b.nearest)), map.nearest};
 }
 
-// Fills one block of cells for the slices from `slice` on. Returns whether any carries light.
+// Returns whether a step carries light.
 template <int Channels>
-TYNDALL_FN bool make_cells(const Beam& beam, const Wedge& wedge, const Sweep& sweep, int block, int slice,
-                           Cell<Channels>* cells) {
-  const auto first = static_cast<float>(block * kBlockCells);
-  Projected from = light_ray_texel(beam, wedge, slice, first);
-  bool shadowed = beam.shadow.texels != nullptr;
-  bool hidden = false;
-  if (shadowed) {
-    const Projected to = light_ray_texel(beam, wedge, slice, first + kBlockCells);
-    const Blockers map = blockers_between(beam.shadow, from, to);
-    const Blockers a = blockers_in_view(beam, sweep, from, first);
-    const Blockers b = blockers_in_view(beam, sweep, to, first + kBlockCells);
-    hidden = all(map.farthest >= max(a.nearest, b.nearest));
-    shadowed = !all(map.nearest <= min(a.farthest, b.farthest));
+TYNDALL_FN bool store_step(LightStep<Channels>& step, int slice, const Spectrum<Channels>& light, Float share,
+                           Float blocker) {
+  Float brightness = 0.F;
+  for (int c = 0; c < Channels; ++c) {
+    brightness += light[c];
+    store(step.light[c] + slice, light[c] * share);
+  }
+  const Mask carries = abs(share * brightness) > 0.F;
+  store(step.blocker + slice, select(carries, blocker, kNoLight));
+  return any(carries);
+}
+
+// Fills the steps of a cell for the slices from `slice` on. Returns whether any carries light.
+template <int Channels>
+TYNDALL_FN bool make_cell(const Beam& beam, const Wedge& wedge, const Sweep& sweep, const BlockShadow& shadow, int cell,
+                          int slice, LightStep<Channels>* steps) {
+  const float j = static_cast<float>(cell) + 0.5F;
+  const auto leave_dark = [&](int first) TYNDALL_LAMBDA {
+    for (int k = first; k < wedge.steps; ++k) store_step(steps[k], slice, grey<Channels>(0.F), 0.F, 0.F);
+    return false;
+  };
+  if (shadow.hidden) return leave_dark(0);
+  const Projected place = project(beam, beam.picture, light_ray_point(wedge, slice, j));
+  const Float outline = cone(beam, place);
+  if (!any(outline > 0.F)) return leave_dark(0);
+  if (!shadow.shadowed) {
+    leave_dark(1);
+    return store_step(steps[0], slice, cookie<Channels>(beam.cookie, place) * outline, 1.F, -kNoLight);
   }
 
-  Float farthest = kNoLight;
-  for (int i = 0; i < kBlockCells; ++i) {
-    const float j = first + static_cast<float>(i) + 0.5F;
-    Visibility steps{{-kNoLight, 0.F}, {0.F, 0.F}};
-    Spectrum<Channels> light = grey<Channels>(0.F);
-    if (!hidden) {
-      const Projected place = project(beam, beam.picture, light_ray_point(wedge, slice, j));
-      const Float outline = cone(beam, place);
-      steps.share[0] = 1.F;
-      if (shadowed && any(outline > 0.F)) {
-        const Projected texel = light_ray_texel(beam, wedge, slice, j);
-        Float dx = 0.F;
-        Float dy = 0.F;
-        if (beam.shadow.taps == 0) {
-          from = light_ray_texel(beam, wedge, slice, j - 0.5F);
-          dx = 2.F * (texel.x - from.x);
-          dy = 2.F * (texel.y - from.y);
-        }
-        steps = visibility_steps(beam, texel, dx, dy, blockers_in_view(beam, sweep, texel, j));
-      }
-      if (any((steps.share[0] + steps.share[1]) * outline > 0.F))
-        light = cookie<Channels>(beam.cookie, place) * outline;
-    }
-
-    Float brightness = 0.F;
-    for (int c = 0; c < Channels; ++c) brightness += light[c];
-    for (int k = 0; k < kStepsPerCell; ++k) {
-      LightStep<Channels>& step = cells[i].steps[k];
-      const Mask carries = steps.share[k] * brightness > 0.F;
-      const Float blocker = select(carries, steps.blocker[k], kNoLight);
-      store(step.blocker + slice, blocker);
-      for (int c = 0; c < Channels; ++c) store(step.light[c] + slice, light[c] * steps.share[k]);
-      farthest = min(farthest, blocker);
-    }
+  const Projected texel = light_ray_texel(beam, wedge, slice, j);
+  Float dx = 0.F;
+  Float dy = 0.F;
+  if (beam.shadow.taps == 0) {
+    const Projected from = light_ray_texel(beam, wedge, slice, j - 0.5F);
+    dx = 2.F * (texel.x - from.x);
+    dy = 2.F * (texel.y - from.y);
   }
-  return any(farthest < kNoLight);
+  const auto store_all = [&](const auto& visibility, int count) TYNDALL_LAMBDA {
+    Float lit = 0.F;
+    for (int k = 0; k < count; ++k) lit += abs(visibility.share[k]);
+    if (!any(lit * outline > 0.F)) return leave_dark(0);
+    const Spectrum<Channels> light = cookie<Channels>(beam.cookie, place) * outline;
+    bool carries = false;
+    for (int k = 0; k < count; ++k) {
+      carries |= store_step(steps[k], slice, light, visibility.share[k],
+                            to_wedge_nearness(beam, texel, visibility.blocker[k]));
+    }
+    return carries;
+  };
+  const Blockers view = blockers_in_view(beam, sweep, texel, j);
+  const bool soft = wedge.steps == kSoftSteps;
+  const Float nearest = max(view.nearest, shadow.nearest);
+  const Visibility<kHardSteps> hard = hard_steps(
+      beam, texel, dx, dy, {view.farthest, soft ? nearest + 0.01F * (nearest - view.farthest) : view.nearest});
+  if (!soft) return store_all(hard, kHardSteps);
+  const float phase = static_cast<float>(cell * 5 % 8) / 8 + 1.F / 16;
+  return store_all(soft_steps(beam, texel, hard, view, phase), kSoftSteps);
 }
 
 TYNDALL_KERNELS_END

@@ -27,13 +27,25 @@ TYNDALL_FN WholeCells whole_cells(const Beam& beam, const Wedge& wedge, const Ra
   return {first, max(first, last), {start, end}};
 }
 
+// The first whole cell that a soft holdout fades.
+TYNDALL_FN Float first_faded_cell(const Beam& beam, const Wedge& wedge, const Ray& ray, const WholeCells& cells) {
+  const Float t = clamp(ray.surface - beam.holdout_softness, cells.span.start, cells.span.end);
+  return select(t < cells.span.end, floor(clamp(cell_through(beam, wedge, ray, t), cells.first, cells.last)),
+                cells.last);
+}
+
+struct OpenStep {
+  int cell;
+  int step;  // among all of the wedge's
+};
+
 template <int Channels>
 struct StripSums {
-  const Cell<Channels>* cells;
+  const LightStep<Channels>* steps;
   const Prefix<Channels>* prefixes;  // valid at each sample's first and last cell; readable a row past either end
   int first_cell;                    // where they start from 0
   StripTables tables;
-  const int* open_steps;  // cell * kStepsPerCell + step, in order
+  const OpenStep* open_steps;  // in order
   int open_count;
 };
 
@@ -49,31 +61,73 @@ struct Blend {
   Float across, up;
 };
 
+// Light in four neighbouring slices, so that second differences can tell how far it is from linear between the middle
+// two.
 template <int Channels>
-TYNDALL_FN Shaded<Channels> settled_light(const StripSums<Channels>& sums, const WholeCells& cells,
+struct SliceSums {
+  Float4 light[Channels];
+
+  TYNDALL_FN void add_prefix(const Prefix<Channels>* prefixes, const Blend& blend, Float cell, Float share) {
+    const Int index = to_int(cell) * (2 * Channels * kSlices) + blend.index - 1;
+    const Float upper = share * blend.up;
+    for (int c = 0; c < Channels; ++c) {
+      const Float4 low = gather4(prefixes->light[0][c], index);
+      const Float4 high = gather4(prefixes->light[1][c], index);
+      for (int k = 0; k < 4; ++k) light[c].v[k] += low.v[k] * (share - upper) + high.v[k] * upper;
+    }
+  }
+};
+
+// A soft holdout's fade is taken in a few runs of cells, each with its mean.
+template <int Channels>
+TYNDALL_BIG_FN void add_faded_cells(const Beam& beam, const Wedge& wedge, const Ray& ray,
+                                    const StripSums<Channels>& sums, const WholeCells& cells, const Blend& blend,
+                                    SliceSums<Channels>& slices) {
+  constexpr int kRuns = 8;
+  const Crossings line = crossings(beam, wedge, ray);
+  const auto distance = [&](Float cell) TYNDALL_LAMBDA {
+    return clamp(crossing_distance(beam, wedge, ray, line, cell), cells.span.start, cells.span.end);
+  };
+  Float cell = first_faded_cell(beam, wedge, ray, cells);
+  const Float start = distance(cell);
+  Float t = start;
+  Float share = 1.F;
+  for (int run = 1; run <= kRuns && any(cell < cells.last); ++run) {
+    const Float aim = cell_through(beam, wedge, ray, lerp(start, cells.span.end, static_cast<float>(run) / kRuns));
+    const Float next = run == kRuns ? cells.last : floor(clamp(aim + 0.5F, cell, cells.last));
+    const Float next_t = distance(next);
+    const Float next_share = select(cell < next, holdout_fade(beam, ray, t, next_t), share);
+    slices.add_prefix(sums.prefixes, blend, cell, share - next_share);
+    cell = next;
+    t = next_t;
+    share = next_share;
+  }
+  slices.add_prefix(sums.prefixes, blend, cells.last, share);
+}
+
+template <int Channels>
+TYNDALL_FN Shaded<Channels> settled_light(const Beam& beam, const Wedge& wedge, const Ray& ray,
+                                          const StripSums<Channels>& sums, const WholeCells& cells,
                                           const Blend& blend) {
-  constexpr int kFloats = 2 * Channels * kSlices;
-  // Four slices, so that second differences can tell how far the light is from linear between the middle two.
-  const Int at_first = to_int(cells.first) * kFloats + blend.index - 1;
-  const Int at_last = to_int(cells.last) * kFloats + blend.index - 1;
-  const bool late_start = any(cells.first > static_cast<float>(sums.first_cell));
+  SliceSums<Channels> slices;
+  for (Float4& light : slices.light) light = {{0.F, 0.F, 0.F, 0.F}};
+  if (beam.holdout_softness > 0) {
+    SliceSums<Channels> faded = slices;  // A copy, so that the usual way can keep its sums in registers.
+    add_faded_cells(beam, wedge, ray, sums, cells, blend, faded);
+    slices = faded;
+  } else {
+    slices.add_prefix(sums.prefixes, blend, cells.last, 1.F);
+  }
+  if (any(cells.first > static_cast<float>(sums.first_cell)))
+    slices.add_prefix(sums.prefixes, blend, cells.first, -1.F);
+
   const Mask has_before = Int(0) < blend.index;
   const Mask has_after = blend.index < kSlices - 2;
-
   Shaded<Channels> shaded;
   shaded.doubt = 0.F;
   for (int c = 0; c < Channels; ++c) {
-    Float4 sides[2];
-    for (int side = 0; side < 2; ++side) {
-      const float* row = sums.prefixes->light[side][c];
-      sides[side] = gather4(row, at_last);
-      if (!late_start) continue;
-      const Float4 before = gather4(row, at_first);
-      for (int k = 0; k < 4; ++k) sides[side].v[k] = sides[side].v[k] - before.v[k];
-    }
-    Float v[4];
-    for (int k = 0; k < 4; ++k) v[k] = lerp(sides[0].v[k], sides[1].v[k], blend.up);
-    shaded.light[c] = max(lerp(v[1], v[2], blend.across), 0.F);
+    const Float* const v = slices.light[c].v;
+    shaded.light[c] = where(cells.first < cells.last, lerp(v[1], v[2], blend.across));
     shaded.doubt +=
         max(where(has_before, abs(v[0] - 2.F * v[1] + v[2])), where(has_after, abs(v[1] - 2.F * v[2] + v[3])));
   }
@@ -83,24 +137,37 @@ TYNDALL_FN Shaded<Channels> settled_light(const StripSums<Channels>& sums, const
 }
 
 template <int Channels>
-TYNDALL_FN Spectrum<Channels> open_light(const StripSums<Channels>& sums, const WholeCells& cells, const Blend& blend,
-                                         const Crossings& line) {
+TYNDALL_FN Spectrum<Channels> open_light(const Beam& beam, const Wedge& wedge, const Ray& ray,
+                                         const StripSums<Channels>& sums, const WholeCells& cells, const Blend& blend) {
   Spectrum<Channels> light = grey<Channels>(0.F);
+  if (sums.open_count == 0) return light;
+  const Crossings line = crossings(beam, wedge, ray);
   const Float steepness = steepness_of(line.per_cell);
+  const StripTables& tables = sums.tables;
   const Int slices[2] = {blend.index, blend.index + 1};
   const Float shares[2] = {1.F - blend.across, blend.across};
-  const int stop = static_cast<int>(highest(cells.last)) * kStepsPerCell;
-  for (int i = 0; i < sums.open_count && sums.open_steps[i] < stop; ++i) {
-    const int j = sums.open_steps[i] / kStepsPerCell;
-    const LightStep<Channels>& step = sums.cells[j].steps[sums.open_steps[i] % kStepsPerCell];
+  const int stop = static_cast<int>(highest(cells.last));
+  for (int i = 0; i < sums.open_count && sums.open_steps[i].cell < stop; ++i) {
+    const int j = sums.open_steps[i].cell;
+    const LightStep<Channels>& step = sums.steps[sums.open_steps[i].step];
     const Float middle = static_cast<float>(j) + 0.5F;
-    const Float weight = where((middle > cells.first) & (middle < cells.last),
-                               lerp(sums.tables.weight[0][j], sums.tables.weight[1][j], blend.up));
+    Float weights[2] = {tables.weight[0][j], tables.weight[1][j]};
+    if (tables.factors[0] != nullptr) {
+      for (int side = 0; side < 2; ++side) {
+        const float* const row = tables.factors[side][j];
+        weights[side] *= lerp(lookup16(row, slices[0]), lookup16(row, slices[1]), blend.across);
+      }
+    }
+    Float weight = where((middle > cells.first) & (middle < cells.last), lerp(weights[0], weights[1], blend.up));
+    if (beam.holdout_softness > 0) {
+      const Float t = crossing_distance(beam, wedge, ray, line, middle);
+      weight *= holdout_fade(beam, ray, t, t);
+    }
     const Float nearness = line.nearness(middle);
     for (int s = 0; s < 2; ++s) {
       const Float blocker = lookup16(step.blocker, slices[s]);
       const Float lit =
-          where(blocker > sums.tables.settled[j], lit_share(nearness, steepness, blocker) * weight * shares[s]);
+          where(blocker > tables.settled[j], lit_share(nearness, steepness, blocker) * weight * shares[s]);
       for (int c = 0; c < Channels; ++c) light[c] += lit * lookup16(step.light[c], slices[s]);
     }
   }
@@ -133,10 +200,10 @@ TYNDALL_FN Shaded<Channels> shade(const Beam& beam, const Wedge& wedge, const St
   const Float up = saturate((elevation(ray) - strip.elevation[0]) / (strip.elevation[1] - strip.elevation[0]));
   const Blend blend{to_int(slice), slice - floor(slice), up};
 
-  Shaded<Channels> shaded = settled_light(sums, cells, blend);
-  shaded.light += open_light(sums, cells, blend, crossings(beam, wedge, ray));
+  Shaded<Channels> shaded = settled_light(beam, wedge, ray, sums, cells, blend);
+  shaded.light += open_light(beam, wedge, ray, sums, cells, blend);
   const Float per_sine = 1.F / ray.sine;
-  shaded.light = shaded.light * per_sine;
+  for (int c = 0; c < Channels; ++c) shaded.light[c] = max(shaded.light[c], 0.F) * per_sine;
   shaded.doubt *= per_sine;
   shaded.light += end_light<Channels>(beam, ray, span, cells);
   return shaded;

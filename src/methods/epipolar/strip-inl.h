@@ -11,16 +11,16 @@
 #endif
 
 #include "methods/epipolar/coordinates-inl.h"
-#include "optics/attenuation-inl.h"
 #include "optics/scattering-inl.h"
 
 TYNDALL_KERNELS_BEGIN
 
 // For each cell.
 struct StripTables {
-  float* weight[2];  // for the strip's lower and upper edges
-  float* settled;    // a blocker at or beyond this is settled
-  float* dropped;    // one at or before this is dropped
+  float* weight[2];      // for the strip's lower and upper edges
+  float* settled;        // a blocker at or beyond this is settled
+  float* dropped;        // one at or before this is dropped
+  SliceRow* factors[2];  // of uneven air, on each edge; null if it is even
 };
 
 // The integral of phase, attenuation and 1 / r^2 over cell j, times the view ray's sine. Along the ray, a sun's
@@ -29,7 +29,7 @@ TYNDALL_FN Float cell_weight(const Beam& beam, const Wedge& wedge, const Ray& ra
   const Passage lamp = passage(beam, ray);
   const Float t = crossing_distance(beam, wedge, ray, line, j);
   const Scattering scattering = scattering_at(beam, ray, lamp, t);
-  const Float weight = scattering.phase * transmittance(optical_depth(beam.air, t, scattering.lamp_distance));
+  const Float weight = scattering.share * transmittance(optical_depth(beam, t, scattering.lamp_distance));
   if (beam.sun) return weight * wedge.per_cell.y;
   const Float length2 = square(wedge.first.x + j * wedge.per_cell.x) + square(wedge.first.y + j * wedge.per_cell.y);
   const float width = wedge.per_cell.x * wedge.aim.y - wedge.per_cell.y * wedge.aim.x;
@@ -76,15 +76,12 @@ TYNDALL_FN void store_prefix(Prefix<Channels>& prefix, int slice, const RunningS
 
 // The light of a cell's settled steps.
 template <int Channels>
-TYNDALL_FN Spectrum<Channels> settled_steps(const Cell<Channels>& cell, float settled, int slice) {
-  Spectrum<Channels> light;
-  for (int k = 0; k < kStepsPerCell; ++k) {
-    const LightStep<Channels>& step = cell.steps[k];
+TYNDALL_FN Spectrum<Channels> settled_steps(const LightStep<Channels>* steps, int count, float settled, int slice) {
+  Spectrum<Channels> light = grey<Channels>(0.F);
+  for (int k = 0; k < count; ++k) {
+    const LightStep<Channels>& step = steps[k];
     const Mask reaches = load(step.blocker + slice) <= settled;
-    for (int c = 0; c < Channels; ++c) {
-      const Float part = where(reaches, load(step.light[c] + slice));
-      light[c] = k == 0 ? part : light[c] + part;
-    }
+    for (int c = 0; c < Channels; ++c) light[c] += where(reaches, load(step.light[c] + slice));
   }
   return light;
 }

@@ -10,6 +10,8 @@ namespace {
 // Slices need not be closer than the pixels can show, nor may they be so far apart that an error goes unseen.
 constexpr double kClosestPixels = 0.75;
 constexpr double kWidestPixels = 4;
+constexpr double kGrainPixels = 2;
+constexpr double kFaintGrain = 16;
 
 // The most that the logarithm of a cell's weight may change. Interpolating across a strip errs by an eighth of its
 // square, and the midpoint rule across a cell by a twenty-fourth.
@@ -47,7 +49,7 @@ struct Rates {
 
 // At a point t along the view ray `view`.
 Rates rates_at(const Beam& beam, Direction view, double t) {
-  const double extinction = beam.air.extinction;
+  const double extinction = beam.air.even_extinction + beam.detail.variation;
   const double g = beam.air.anisotropy;
   // The phase function's logarithm changes by at most 3 g over the angle from its peak, or over the peak's width.
   const auto phase_rate = [&](double cosine) {
@@ -59,7 +61,8 @@ Rates rates_at(const Beam& beam, Direction view, double t) {
   const double ahead = beam.distance * view.x - t;
   const double r = std::sqrt(ahead * ahead + miss * miss);
   const double phase = phase_rate(ahead / r);
-  const double core = 2 * beam.core * beam.core / (r * r + beam.core * beam.core);
+  const double core =
+      2 * beam.core * beam.core / (r * r + beam.core * beam.core) + 2 * std::abs(beam.shaping.spread_power);
   // Raising a view ray slides its crossing along a light ray: r / D times as fast, when the two are nearly parallel.
   const double slide = 1 + r / beam.distance;
   return {slide * (1 + extinction * (t + r) + core) + phase * view.y, (2 * extinction * r + core) * r / miss + phase};
@@ -87,11 +90,40 @@ Rates worst_rates(const Beam& beam, const Extent& extent) {
     double length = extent.end - start;
     for (int i = 0; i < 6; ++i, length /= 3) {
       const double r = lamp_distance(start + length);
-      const double thickness = beam.air.extinction * (length + r - lamp_distance(start));
-      count(start + length, std::exp(-thickness / 4) * (r > nearest ? std::sqrt(nearest / r) : 1));
+      const double thickness = beam.air.even_extinction * (length + r - lamp_distance(start));
+      count(start + length,
+            std::exp(-thickness / 4) *
+                (r > nearest ? std::pow(nearest / r, std::max(0.5 - beam.shaping.spread_power, 0.)) : 1));
     }
   }
   return worst;
+}
+
+// Where most of a ray's light comes from.
+double typical_distance(const Beam& beam, const Extent& extent) {
+  return 0.5 * (extent.start.high + std::min<double>(extent.end, extent.start.high + 2. / beam.air.extinction));
+}
+
+// The angle between view rays that resolves the air's grain, if that is not finer than the pixels can show.
+double grain_angle(const Beam& beam, const Extent& extent) {
+  double angle = 1;
+  for (const Grain& grain : beam.detail.grains) {
+    if (grain.most > kFaintGrain) angle = std::min(angle, 0.5 * grain.size / typical_distance(beam, extent));
+  }
+  return std::max(angle, kGrainPixels * beam.view.pixel_angle);
+}
+
+// The cells that resolve it along a ray, across a `width` of light rays.
+double grain_cells(const Beam& beam, const Extent& extent, double width) {
+  const Direction view(std::sqrt(extent.elevation.low * extent.elevation.high));
+  const double ahead = beam.distance * view.x - typical_distance(beam, extent);
+  const double miss = beam.distance * view.y;
+  const double length = width * (beam.sun ? 1 / view.y : (ahead * ahead + miss * miss) / miss);
+  double cells = 0;
+  for (const Grain& grain : beam.detail.grains) {
+    if (grain.most > 0) cells = std::max(cells, std::min<double>(length / grain.size, grain.most));
+  }
+  return cells;
 }
 
 }  // namespace
@@ -105,7 +137,8 @@ int wedges_needed(const Beam& beam, const Extent& extent) {
   const double pixels = turn * greatest_sine(extent.elevation) / beam.view.pixel_angle;
   const double reach = beam.sun ? extent.light_ray.high : greatest_sine(extent.light_ray);
   const double by_detail = turn * reach * beam.detail.texels_per_unit / beam.detail.slice_spacing;
-  const double gaps = std::clamp(by_detail, pixels / kWidestPixels, pixels / kClosestPixels);
+  const double by_grain = pixels * beam.view.pixel_angle / grain_angle(beam, extent);
+  const double gaps = std::clamp(std::max(by_detail, by_grain), pixels / kWidestPixels, pixels / kClosestPixels);
   return static_cast<int>(std::clamp(std::ceil(gaps / (kSlices - 1) - 0.1), 1., kMost));
 }
 
@@ -113,6 +146,7 @@ std::optional<Wedge> aim_wedge(const Beam& beam, const Extent& extent, float hea
   if (!(extent.light_ray.low < extent.light_ray.high)) return std::nullopt;
   Wedge wedge;
   wedge.heading = heading;
+  if (beam.shadow.texels != nullptr) wedge.steps = beam.shadow.penumbra.layers != nullptr ? kSoftSteps : kHardSteps;
   wedge.first_azimuth = extent.azimuth.low;
   const double spacing = std::max(extent.azimuth.high - extent.azimuth.low, 1e-9F) / (kSlices - 1);
   wedge.slices_per_azimuth = static_cast<float>(1 / spacing);
@@ -151,10 +185,13 @@ std::optional<Wedge> divide_wedge(const Beam& beam, const Extent& extent, Wedge 
   if (!(least_sine > 2e-4) || (!beam.sun && !(beam.distance > 0))) return std::nullopt;
   const Rates rates = worst_rates(beam, extent);
 
+  if (!beam.bounded) texels = 0;
+  const double coarseness = beam.detail.coarseness;
   const double steps =
       texels / (texels > kManyCells * beam.detail.long_step ? beam.detail.long_step : beam.detail.step);
   const double width = std::hypot(wedge.per_cell.x, wedge.per_cell.y);
-  const double fewest = std::max(kFewestCells, width * rates.per_light_ray / kChangePerCell);
+  const double fewest = std::max(std::max(kFewestCells, width * rates.per_light_ray / kChangePerCell) / coarseness,
+                                 grain_cells(beam, extent, width));
   // A whole number of cells to the step keeps the filter's tiling.
   const double cells = steps >= 1 ? steps * std::ceil(fewest / steps) : fewest;
   if (!(cells < kMostCells) || !(width > 0)) return std::nullopt;
@@ -162,15 +199,19 @@ std::optional<Wedge> divide_wedge(const Beam& beam, const Extent& extent, Wedge 
   wedge.per_cell = {static_cast<float>(wedge.per_cell.x / cells), static_cast<float>(wedge.per_cell.y / cells)};
 
   // 2^23 bits make an octave; a step of n bits changes a float by at most n / 2^23 of itself.
-  const int shift = 23 + std::ilogb(kChangePerStrip / rates.per_log_elevation);
-  if (shift < 8) return std::nullopt;
-  wedge.strip_shift = shift;
+  const double height = std::min(0.75 * kChangePerStrip * coarseness / rates.per_log_elevation,
+                                 1.3 * grain_angle(beam, extent) / greatest_sine(extent.elevation));
+  if (!(height > 0x1p-15)) return std::nullopt;
+  wedge.strip_bits = static_cast<int>(std::min(height, 1.) * 0x1p23);
   wedge.first_strip_bits = std::bit_cast<int>(extent.elevation.low);
-  wedge.strips = ((std::bit_cast<int>(extent.elevation.high) - wedge.first_strip_bits) >> shift) + 1;
+  wedge.strips = (std::bit_cast<int>(extent.elevation.high) - wedge.first_strip_bits) / wedge.strip_bits + 1;
+  wedge.spacing = static_cast<float>(std::max(0.75 * height, 1.3 / wedge.slices_per_azimuth));
 
-  // In steps of the march on 16 rays: making a cell costs about one, and summing it for a strip a hundredth.
-  const double cost = cells * (1 + std::min(wedge.strips, extent.count) / 100.);
-  const double marched = std::ceil(extent.count / 16.) * std::max<double>(steps, beam.detail.fewest_steps);
+  // In steps of the march on 16 rays: making a cell costs about one, and summing it for a strip a hundredth, or a tenth
+  // in uneven air.
+  const double cost = cells * (1 + std::min(wedge.strips, extent.count) / (is_uneven(beam.air) ? 10. : 100.));
+  const double marched = std::ceil(extent.count / 16.) *
+                         std::max({steps, grain_cells(beam, extent, width), 1. * beam.detail.fewest_steps});
   if (cost >= marched || wedge.strips > 16 * extent.count) return std::nullopt;
   return wedge;
 }

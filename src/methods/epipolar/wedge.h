@@ -46,29 +46,28 @@ struct Wedge {
   // at unit distance from the lamp, square to `aim`, so they are evenly spaced in the shadow map.
   Float2 first, per_cell, aim;
   int cells = 1;
+  int steps = 1;  // in each cell
 
   // A float's bits grow nearly as its logarithm, so strips are even in log elevation: fine near both poles.
   int first_strip_bits = 0;
-  int strip_shift = 0;
+  int strip_bits = 0;
   int strips = 0;
+  float spacing = 0;  // the wider of those between slices and between strips, as an angle over the view ray's sine
 };
 
 // Each row of 16 holds a value for every slice.
 using SliceRow = float[kSlices];
 
-// Along a cell's light rays, visibility falls in steps: `light` reaches as far as `blocker`, a nearness.
+// Along a cell's light rays, visibility falls in steps: `light` reaches as far as `blocker`, a nearness. Where a
+// penumbra lets light back in, a step's light is negative.
 template <int Channels>
 struct LightStep {
   SliceRow blocker;
   SliceRow light[Channels];
 };
 
-inline constexpr int kStepsPerCell = 2;
-
-template <int Channels>
-struct Cell {
-  LightStep<Channels> steps[kStepsPerCell];
-};
+inline constexpr int kHardSteps = 2;
+inline constexpr int kSoftSteps = 5;
 
 // Sums over the cells before one, weighted for each of a strip's two edges.
 template <int Channels>
@@ -76,9 +75,19 @@ struct Prefix {
   SliceRow light[2][Channels];
 };
 
-// A sun that fills all space is marched, in one exact step.
+// Even light is marched, in one exact step.
 inline bool uses_slices(const Settings& settings, const Beam& beam) {
-  return settings.method == Method::epipolar && settings.quality != Quality::reference && beam.bounded;
+  return settings.method == Method::epipolar && settings.quality != Quality::reference && !beam.even();
+}
+
+// Whether weights differ from slice to slice.
+constexpr bool is_uneven(const Air& air) { return air.varies || air.noise_count > 0; }
+
+// The rms error, as a share of the light, past which a wedge is divided and shaded again. Fine noise is faded out
+// before slices would resolve it, so dividing does not help that.
+constexpr float tolerated_doubt(const Beam& beam) {
+  return (beam.air.noise_count > 0 ? 0.008F : 0.003F) * beam.detail.coarseness * beam.detail.coarseness *
+         beam.detail.coarseness;
 }
 
 // Into how many wedges these samples must be divided for slices as close as the light's detail asks.

@@ -24,24 +24,30 @@ TYNDALL_FN Float pixel_offset(Float x, Float y) {
 TYNDALL_FN Float steps_needed(const Beam& beam, const Station& first, const Station& last) {
   constexpr float kMostSteps = 65536;
   constexpr float kStepsPerOpticalDepth = 8;
-  if (!beam.bounded) return 1.F;
-  const Float across = texels_between(first.place, last.place) * (1 / beam.detail.step);
+  if (beam.even()) return 1.F;
+  const Detail& detail = beam.detail;
+  Float across = beam.bounded ? texels_between(first.place, last.place) * (1 / detail.step) : 0.F;
+  // A spot's steps are uneven in length.
+  const Float length = (last.t - first.t) * (beam.sun ? 1.F : 2.F);
+  across = max(across, min(length * (4 * detail.variation), 1024.F));
+  for (const Grain& grain : detail.grains) {
+    if (grain.most > 0) across = max(across, min(length * (1 / grain.size), grain.most));
+  }
   const Float deep = (last.optical_depth - first.optical_depth) * kStepsPerOpticalDepth;
-  return ceil(clamp(max(across, deep), static_cast<float>(beam.detail.fewest_steps), kMostSteps));
+  return ceil(clamp(max(across, deep), static_cast<float>(detail.fewest_steps), kMostSteps));
 }
 
-// The light on the rays through pixels (x, y), before the beam's power.
+// The light on a ray, before the beam's power. `offset` is its pixel_offset().
 template <int Channels>
-TYNDALL_BIG_FN Spectrum<Channels> march(const Beam& beam, const Marching& marching, Float x, Float y,
-                                        const Span& span) {
+TYNDALL_BIG_FN Spectrum<Channels> march(const Beam& beam, const Marching& marching, const Ray& ray, const Span& span,
+                                        Float offset) {
   constexpr int kStride = 16;  // steps between looks at the pyramid
-  const Ray ray = view_ray(beam.view, x, y);
   const Passage lamp = passage(beam, ray);
   Station from = station_at(beam, ray, lamp, span.start);
   const Station last = station_at(beam, ray, lamp, span.end);
   const Divider divider = divide(beam, from, last);
   const Float steps = marching.steps > 0 ? Float(static_cast<float>(marching.steps)) : steps_needed(beam, from, last);
-  const Float shift = pixel_offset(x, y) * marching.jitter;
+  const Float shift = offset * marching.jitter;
   // Rays that have finished take steps of no length.
   const auto station = [&](int step) TYNDALL_LAMBDA {
     return station_at(beam, ray, lamp, divider.at(min(static_cast<float>(step) / steps, 1.F)));
@@ -54,7 +60,8 @@ TYNDALL_BIG_FN Spectrum<Channels> march(const Beam& beam, const Marching& marchi
     bool shadowed = beam.shadow.texels != nullptr;
     if (shadowed) {
       const Station to = station(stop);
-      const Blockers blockers = blockers_between(beam.shadow, from.place, to.place);
+      const Float margin = penumbra_margin(beam, from.place, to.place, min(from.place.nearness, to.place.nearness));
+      const Blockers blockers = blockers_between(beam.shadow, from.place, to.place, margin);
       const Mask done = steps <= static_cast<float>(step);
       if (all(done | (max(from.place.nearness, to.place.nearness) < blockers.farthest))) {
         from = to;

@@ -6,11 +6,12 @@
 #define TYNDALL_METHODS_MARCH_STEP_INL_H
 #endif
 
-#include "optics/attenuation-inl.h"
 #include "optics/cone-inl.h"
 #include "optics/cookie-inl.h"
+#include "optics/holdout-inl.h"
+#include "optics/noise-inl.h"
+#include "optics/penumbra-inl.h"
 #include "optics/scattering-inl.h"
-#include "optics/shadow-inl.h"
 
 TYNDALL_KERNELS_BEGIN
 
@@ -23,7 +24,7 @@ struct Station {
 
 TYNDALL_FN Station station_at(const Beam& beam, const Ray& ray, const Passage& lamp, Float t) {
   const Float distance = beam.sun ? Float(0.F) : lamp_distance(lamp, t);
-  return {t, project(beam, beam.shadow.projection, point_at(beam, ray, t)), optical_depth(beam.air, t, distance)};
+  return {t, project(beam, beam.shadow.projection, point_at(beam, ray, t)), optical_depth(beam, t, distance)};
 }
 
 // Divides a stretch of ray evenly as the light sees it: evenly across the shadow map, and so, for a spot, nearly evenly
@@ -56,16 +57,26 @@ TYNDALL_FN Float step_weight(const Beam& beam, const Ray& ray, const Passage& la
   const Scattering scattering = scattering_at(beam, ray, lamp, middle);
   Float thickness = max(b.optical_depth - a.optical_depth, 0.F);
   if (beam.sun)
-    return scattering.phase * divider.length * transmittance(a.optical_depth) * mean_transmittance(thickness);
+    return scattering.share * divider.length * transmittance(a.optical_depth) * mean_transmittance(thickness);
 
   // Optical depth is taken to rise evenly with the light gathered, at the rate that it has in the middle.
   thickness *= divider.pace();
-  const Float first =
-      max(optical_depth(beam.air, middle, scattering.lamp_distance) - 0.5F * thickness, a.optical_depth);
+  const Float first = max(optical_depth(beam, middle, scattering.lamp_distance) - 0.5F * thickness, a.optical_depth);
   // The integral of dt / r^2 is the angle at the lamp over the miss, and dt / (r0 r1) is that angle's sine over it.
   const Float inverse_square = ((middle - a.t) / sqrt(spread(lamp, a.t)) + (b.t - middle) / sqrt(spread(lamp, b.t))) /
                                sqrt(spread(lamp, middle));
-  return scattering.phase * inverse_square * transmittance(first) * mean_transmittance(thickness);
+  return scattering.share * inverse_square * transmittance(first) * mean_transmittance(thickness);
+}
+
+// What varying air, noise and a soft holdout multiply a step's weight by.
+TYNDALL_BIG_FN Float step_variation(const Beam& beam, const Ray& ray, Float a, Float b, const Vector3& point) {
+  const Air& air = beam.air;
+  const Float factor = noise_factor(air, point, b - a) * holdout_fade(beam, ray, a, b);
+  if (!air.varies) return factor;
+  const Float within = view_column(beam, ray, a, b);
+  const Float before = view_column(beam, ray, air.near, a) + lamp_column(beam, point);
+  return factor * within / max(b - a, 1e-30F) * transmittance(air.extinction * before) *
+         mean_transmittance(air.extinction * within);
 }
 
 // `shift`, in -0.5..0.5, moves the sample of cone, cookie and shadow along a step too long for one sample to cover.
@@ -82,14 +93,18 @@ TYNDALL_FN Spectrum<Channels> step_light(const Beam& beam, const Ray& ray, const
     const Projected texel = project(beam, beam.shadow.projection, point);
     const Float covered = 1.F - uncovered;
     const Float steepness = steepness_of((b.place.nearness - a.place.nearness) * covered);
-    Float lit = 0.F;
-    for_each_tap(beam.shadow, texel, (b.place.x - a.place.x) * covered, (b.place.y - a.place.y) * covered,
-                 [&](Float tap, Float blocker)
-                     TYNDALL_LAMBDA { lit += tap * lit_share(texel.nearness, steepness, blocker); });
-    share *= lit;
+    share *= visibility_through(beam, texel, [&](Float nearness) TYNDALL_LAMBDA {
+      Float lit = 0.F;
+      for_each_tap(beam.shadow, texel, (b.place.x - a.place.x) * covered, (b.place.y - a.place.y) * covered,
+                   [&](Float tap, Float blocker)
+                       TYNDALL_LAMBDA { lit += tap * lit_share(nearness, steepness, blocker); });
+      return lit;
+    });
   }
   const Mask gathers = (share > 0.F) & (a.t < b.t);
   if (!any(gathers)) return grey<Channels>(0.F);
+  if (beam.air.varies || beam.air.noise_count > 0 || beam.holdout_softness > 0)
+    share *= step_variation(beam, ray, a.t, b.t, point);
   return cookie<Channels>(beam.cookie, place) * where(gathers, share * step_weight(beam, ray, lamp, a, b));
 }
 

@@ -6,35 +6,26 @@
 #define TYNDALL_METHODS_REFERENCE_REFERENCE_INL_H
 #endif
 
-#include "optics/attenuation-inl.h"
 #include "optics/cone-inl.h"
 #include "optics/cookie-inl.h"
+#include "optics/holdout-inl.h"
+#include "optics/noise-inl.h"
+#include "optics/penumbra-inl.h"
 #include "optics/scattering-inl.h"
-#include "optics/shadow-inl.h"
 
 TYNDALL_KERNELS_BEGIN
-
-// The mean of the depth test over the filter's square.
-TYNDALL_FN Float visibility(const ShadowMap& map, const Projected& place) {
-  if (map.texels == nullptr) return 1.F;
-  const Texel centre = texel_at(map, place.x, place.y);
-  if (map.softness < 1e-3F) {
-    return where(place.nearness >= gather(map.texels, to_int(centre.y) * map.stride + to_int(centre.x)), 1.F);
-  }
-  Float lit = 0.F;
-  for_each_box_tap(map, static_cast<int>(2 * map.softness + 1.999F), centre,
-                   [&](Float share, Float blocker) TYNDALL_LAMBDA { lit += where(place.nearness >= blocker, share); });
-  return lit;
-}
 
 template <int Channels>
 TYNDALL_FN Spectrum<Channels> integrand(const Beam& beam, const Ray& ray, const Passage& lamp, Float t) {
   const Vector3 point = point_at(beam, ray, t);
   const Projected place = project(beam, beam.picture, point);
-  const Float share = cone(beam, place) * visibility(beam.shadow, project(beam, beam.shadow.projection, point));
+  const Float share = cone(beam, place) * visibility(beam, point, beam.shadow.softness);
   if (!any(share > 0.F)) return grey<Channels>(0.F);
   const Scattering scattering = scattering_at(beam, ray, lamp, t);
-  const Float weight = scattering.phase * transmittance(optical_depth(beam.air, t, scattering.lamp_distance));
+  const Air& air = beam.air;
+  const Float through = air.varies ? density_at(air, point, air.volume_count) * varying_transmittance(beam, ray, t)
+                                   : transmittance(optical_depth(beam, t, scattering.lamp_distance));
+  const Float weight = scattering.share * through * noise_factor(air, point, 0.F) * holdout_fade(beam, ray, t, t);
   return cookie<Channels>(beam.cookie, place) * (share * (beam.sun ? weight : weight / spread(lamp, t)));
 }
 
@@ -50,7 +41,7 @@ struct TexelLines {
 };
 
 TYNDALL_FN TexelLines texel_lines(const Beam& beam, const Ray& ray, const Affine& row, int size, Float from, Float to) {
-  const Vector3 eye{-beam.distance, 0.F, 0.F};
+  const Vector3 eye = eye_of(beam);
   const Affine& z = beam.shadow.projection.z;
   const Float first = clamp(from, 0.F, static_cast<float>(size));
   const Float last = clamp(to, 0.F, static_cast<float>(size));
@@ -67,9 +58,8 @@ TYNDALL_FN TexelLines texel_lines(const Beam& beam, const Ray& ray, const Affine
 // A piece ends wherever the ray enters another texel, so a hard shadow's edges are exact. It is also at most one of
 // `kPieces` equal angles as seen from a lamp, and one of as many equal lengths.
 template <int Channels>
-TYNDALL_BIG_FN Spectrum<Channels> reference(const Beam& beam, Float x, Float y, const Span& span) {
+TYNDALL_BIG_FN Spectrum<Channels> reference(const Beam& beam, const Ray& ray, const Span& span) {
   constexpr float kPieces = 2048;
-  const Ray ray = view_ray(beam.view, x, y);
   const Passage lamp = passage(beam, ray);
   const ShadowMap& map = beam.shadow;
   const Projected from = project(beam, map.projection, point_at(beam, ray, span.start));
@@ -80,7 +70,10 @@ TYNDALL_BIG_FN Spectrum<Channels> reference(const Beam& beam, Float x, Float y, 
   TexelLines rows = texel_lines(beam, ray, map.projection.y, height, from.y, to.y);
 
   const Float texels = min(max(abs(to.x - from.x), abs(to.y - from.y)), static_cast<float>(width + height));
-  const Float pieces = max(texels * (2 / beam.detail.step), kPieces);
+  Float pieces = max(texels * (2 / beam.detail.step), kPieces);
+  for (const Grain& grain : beam.detail.grains) {
+    if (grain.most > 0) pieces = max(pieces, min((span.end - span.start) * (3 / grain.size), 32 * kPieces));
+  }
   const Float longest = (span.end - span.start) / pieces;
   const Float radius = sqrt(lamp.floor2);
   Float turn = 0.F;

@@ -1,0 +1,51 @@
+// Memory and scheduling on one kind of processor. All pointers and views are into its own memory.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "passes/passes.h"
+
+namespace tyndall {
+
+// Working memory that is kept between renders.
+enum class Store {
+  shadow,
+  lamp_shadow,
+  lens_shadow,
+  pyramid,
+  layers,
+  edges,
+  cookie,
+  light,
+  moment,
+  coarse_depth,
+  coarse_light,
+  count
+};
+
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend(Backend&&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  Backend& operator=(Backend&&) = delete;
+  virtual ~Backend() = default;
+
+  // Room for `floats` and a vector more. What the store held before is lost.
+  virtual float* reserve(Store store, std::size_t floats) = 0;
+
+  // `count` counters at 0, in place of the last, and the value of one when the work so far is done.
+  virtual int* make_counters(std::size_t count) = 0;
+  virtual int read_counter(const int* counter) = 0;
+
+  virtual void run(const GridPass& pass, const Rect& grid) = 0;
+
+  // Sets the rays that beams are added on. The samples are in the caller's memory.
+  virtual void load_depths(const DepthImage& source, std::span<const DepthSample> samples) = 0;
+  virtual void add_beam(const Beam& beam, const Settings& settings, const MutableImageView& target,
+                        const Rect& region) = 0;
+};
+
+}  // namespace tyndall

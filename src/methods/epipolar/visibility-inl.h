@@ -1,0 +1,111 @@
+// How far the light of one cell reaches, as a few steps. Lanes are slices.
+#if defined(TYNDALL_METHODS_EPIPOLAR_VISIBILITY_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TYNDALL_METHODS_EPIPOLAR_VISIBILITY_INL_H
+#undef TYNDALL_METHODS_EPIPOLAR_VISIBILITY_INL_H
+#else
+#define TYNDALL_METHODS_EPIPOLAR_VISIBILITY_INL_H
+#endif
+
+#include "methods/epipolar/wedge.h"
+#include "optics/penumbra-inl.h"
+
+TYNDALL_KERNELS_BEGIN
+
+// Each share of the light reaches as far as its blocker, a nearness in the shadow map.
+template <int Steps>
+struct Visibility {
+  Float blocker[Steps];
+  Float share[Steps];
+};
+
+// Reduces a cell's taps to two steps: those beyond their mean and those before it. This is exact at a silhouette, and
+// on a slope it keeps both the mean and the light lost at the surface.
+TYNDALL_FN Visibility<kHardSteps> hard_steps(const Beam& beam, const Projected& texel, Float dx, Float dy,
+                                             const Blockers& view) {
+  const auto in_view = [&](Float blocker) TYNDALL_LAMBDA { return min(max(blocker, view.farthest), view.nearest); };
+  // A small filter's taps are kept for the second pass.
+  constexpr int kKeptSide = 4;
+  Float kept[kKeptSide * kKeptSide][2];
+  int taps = 0;
+  // Sums are taken from `nearest`, so that a step that is wholly hidden is exactly 0.
+  Float mean = 0.F;
+  for_each_tap(beam.shadow, texel, dx, dy, [&](Float tap, Float blocker) TYNDALL_LAMBDA {
+    Float* const pair = kept[taps++ & (kKeptSide * kKeptSide - 1)];
+    pair[0] = tap;
+    pair[1] = in_view(blocker) - view.nearest;
+    mean += tap * pair[1];
+  });
+  Visibility<kHardSteps> steps{{0.F, 0.F}, {0.F, 0.F}};
+  if (!any(mean < 0.F)) return steps;
+  const auto divide = [&](Float tap, Float nearness) TYNDALL_LAMBDA {
+    const Float far = where(nearness <= mean, tap);
+    steps.share[0] += far;
+    steps.blocker[0] += far * nearness;
+    steps.share[1] += tap - far;
+    steps.blocker[1] += (tap - far) * nearness;
+  };
+  if (beam.shadow.taps <= kKeptSide) {
+    for (int i = 0; i < taps; ++i) divide(kept[i][0], kept[i][1]);
+  } else {
+    for_each_tap(beam.shadow, texel, dx, dy,
+                 [&](Float tap, Float blocker) TYNDALL_LAMBDA { divide(tap, in_view(blocker) - view.nearest); });
+  }
+  for (int k = 0; k < kHardSteps; ++k) {
+    steps.share[k] = where(steps.blocker[k] < 0.F, steps.share[k]);
+    steps.blocker[k] = view.nearest + steps.blocker[k] / max(steps.share[k], 1e-20F);
+  }
+  return steps;
+}
+
+// Between the blocker and the surface that ends the light ray, a penumbra's smooth change becomes a stair of four
+// treads. `phase`, in 0..1, moves the risers from cell to cell, so that their sum is smooth again. `hard` must hold the
+// blockers that are too near to be in view, as those cast penumbrae too.
+TYNDALL_BIG_FN Visibility<kSoftSteps> soft_steps(const Beam& beam, const Projected& texel,
+                                                 const Visibility<kHardSteps>& hard, const Blockers& view,
+                                                 float phase) {
+  constexpr int kRisers = kSoftSteps - 2;
+  const Silhouette silhouette = silhouette_at(beam.shadow, texel);
+  const Float middle = 0.5F * (silhouette.front + silhouette.back);
+  Float casts = 0.F, entry = 0.F, receives = 0.F, exit = 0.F;
+  for (int k = 0; k < kHardSteps; ++k) {
+    const Float in_front = where(hard.blocker[k] > max(middle, view.farthest), hard.share[k]);
+    casts += in_front;
+    entry += in_front * hard.blocker[k];
+    receives += hard.share[k] - in_front;
+    exit += (hard.share[k] - in_front) * hard.blocker[k];
+  }
+  exit = select(receives > 1e-3F, exit / max(receives, 1e-3F), view.farthest);
+  entry = max(select(casts > 1e-3F, entry / max(casts, 1e-3F), silhouette.front), exit);
+  const Float top = min(entry, view.nearest);
+  const Float bottom = min(max(select(receives > 1e-3F, exit, silhouette.back), view.farthest), top);
+  const auto lit_before = [&](Float nearness) TYNDALL_LAMBDA {
+    Float lit = receives;
+    for (int k = 0; k < kHardSteps; ++k) {
+      lit += where((hard.blocker[k] > max(middle, view.farthest)) & (hard.blocker[k] < nearness), hard.share[k]);
+    }
+    return lit;
+  };
+
+  Visibility<kSoftSteps> steps;
+  Float lit = 1.F;
+  float from = 0;
+  for (int k = 0; k <= kRisers; ++k) {
+    const float to = k < kRisers ? (static_cast<float>(k) + phase) / kRisers : 1;
+    const Float nearness = lerp(top, bottom, 0.5F * (from + to));
+    const Float tread = soft_visibility(beam, texel, silhouette, nearness, lit_before(nearness),
+                                        lit_before(blurred_from(silhouette, nearness)));
+    steps.blocker[k] = k == 0 ? entry : lerp(top, bottom, from);
+    // Tiny steps are left to the next, as each one that is open costs every ray of its strip.
+    steps.share[k] = where((abs(lit - tread) > 4e-3F * (lit + tread)), lit - tread);
+    lit = lit - steps.share[k];
+    from = to;
+  }
+  steps.blocker[kRisers + 1] = exit;
+  steps.share[kRisers + 1] = lit;
+  for (int k = 0; k < kSoftSteps; ++k) steps.share[k] = where(steps.blocker[k] < view.nearest, steps.share[k]);
+  return steps;
+}
+
+TYNDALL_KERNELS_END
+
+#endif

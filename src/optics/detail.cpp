@@ -1,0 +1,67 @@
+#include "optics/detail.h"
+
+#include <algorithm>
+
+#include "optics/geometry.h"
+
+namespace tyndall {
+namespace {
+
+void add_map_detail(const Beam& beam, Detail& detail) {
+  const ShadowMap& map = beam.shadow;
+  const double side = std::min(map.width, map.height);
+  const double fade = beam.edge_fade > 0 ? beam.edge_fade : 1;
+  double step = side * std::clamp(fade / 8, 1. / 1024, 1. / 64);
+  double spacing = step;
+
+  // Samples of a filter that are a whole fraction of its width apart give every texel the same weight.
+  double filter_width = 0;
+  if (const CookieMap& cookie = beam.cookie; cookie.texels != nullptr) {
+    filter_width = std::min(1. * map.width / cookie.width, 1. * map.height / cookie.height);
+    step = std::min(step, filter_width);
+    spacing = std::min(spacing, 1.5 * filter_width);
+  }
+  double long_step = step;
+  if (map.texels != nullptr) {
+    step = std::min(step, std::max(1., double{map.softness}));
+    long_step = std::min(long_step, std::max(1., 2. * map.softness));
+    spacing = std::min(spacing, 1. + map.softness);
+    if (map.taps > 0) filter_width = 2. * map.softness;
+  }
+  const auto tiled = [&](double most) {
+    return filter_width > 0 ? filter_width / std::ceil(filter_width / most - 1e-6) : most;
+  };
+  detail.step = single(tiled(step) * detail.coarseness);
+  detail.long_step = single(tiled(long_step) * detail.coarseness);
+  detail.slice_spacing = single(spacing * detail.coarseness);
+  detail.texels_per_unit = single(map.width / (2 * beam.half_width) * (beam.sun ? 1 : std::hypot(1, beam.half_width)));
+}
+
+void add_air_detail(const Air& air, Detail& detail) {
+  for (int i = 0; i < air.noise_count; ++i) {
+    // A layer's deviation is 0.37 of its strength, and a sum over n features has 1 / sqrt(n) of that.
+    const double strength = air.noise[i].strength / detail.coarseness;
+    detail.grains[i] = {0.7F * air.noise[i].scale, single(4096 * strength * strength)};
+  }
+  if (air.varies) detail.grains[2] = {air.edge / 4 * detail.coarseness, 1024 / detail.coarseness};
+}
+
+}  // namespace
+
+Detail make_detail(const Beam& beam, double coarseness) {
+  Detail detail;
+  detail.coarseness = single(coarseness);
+  if (beam.even()) return detail;
+  if (beam.bounded) add_map_detail(beam, detail);
+  add_air_detail(beam.air, detail);
+  const Shaping& shaping = beam.shaping;
+  detail.variation = 4 * shaping.per_reach + 2 * shaping.per_tint;
+
+  // A spot's rays also turn through the phase function's peak, and through 1 / r^2 across a wide picture.
+  const double turning =
+      beam.sun ? 0 : std::max(6 / (1 - std::abs(double{beam.air.anisotropy})), 16. * beam.half_width);
+  detail.fewest_steps = static_cast<int>(std::max(64., turning) * (shaping.active ? 4 : 1) / coarseness);
+  return detail;
+}
+
+}  // namespace tyndall

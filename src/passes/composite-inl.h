@@ -1,0 +1,130 @@
+// The parts of the picture that are not beams: haze, dimming, and the light on surfaces.
+#if defined(TYNDALL_PASSES_COMPOSITE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TYNDALL_PASSES_COMPOSITE_INL_H
+#undef TYNDALL_PASSES_COMPOSITE_INL_H
+#else
+#define TYNDALL_PASSES_COMPOSITE_INL_H
+#endif
+
+#include "optics/cone-inl.h"
+#include "optics/cookie-inl.h"
+#include "optics/penumbra-inl.h"
+#include "optics/scattering-inl.h"
+#include "passes/pixels-inl.h"
+
+TYNDALL_KERNELS_BEGIN
+
+struct Veiled {
+  Float haze;   // the share of its colour that is added
+  Float plate;  // the share that is kept
+};
+
+TYNDALL_FN Veiled veiled(const Beam& beam, const Veil& veil, const Ray& ray, Float depth) {
+  const Float end = min(depth * ray.length, beam.air.far);
+  const Float haze = veil.haze_density > 0 ? veil.haze_density * view_column(beam, ray, veil.haze_distance, end) : 0.F;
+  if (veil.dimming == 0) return {haze * mean_transmittance(haze), 1.F};
+  const Float air = beam.air.extinction * view_column(beam, ray, beam.air.near, end);
+  return {haze * mean_transmittance(haze), 1 - veil.dimming + veil.dimming * transmittance(air + haze)};
+}
+
+TYNDALL_FN void run_pass(const Background& pass, const Run& run) {
+  const Ray ray = view_ray(pass.beam.view, run.columns(), run.row());
+  const Veiled shares = veiled(pass.beam, pass.veil, ray, load_depths(pass.depth, run));
+  for (int c = 0; c < 3; ++c) {
+    const Float haze = shares.haze * channel_of(pass.veil.haze_color, c);
+    if (!pass.haze.empty()) store_pixels(pass.haze, run, c, haze);
+    if (!pass.transmittance.empty()) store_pixels(pass.transmittance, run, c, shares.plate);
+    if (pass.output.empty()) continue;
+    const Float plate = where(shares.plate > 0.F, load_pixels(pass.plate, run, c) * shares.plate);
+    store_pixels(pass.output, run, c, select(haze > 0.F, plate + haze, plate));
+  }
+}
+
+TYNDALL_FN void run_pass(const MeanDepth& pass, const Run& run) {
+  const auto brightness = [&](const ImageView& image) TYNDALL_LAMBDA {
+    return luminance(load_pixels(image, run, 0), load_pixels(image, run, 1), load_pixels(image, run, 2));
+  };
+  const Float light = brightness(pass.light) * view_ray(pass.view, run.columns(), run.row()).length;
+  store_pixels(pass.target, run, 0, where(light > 1e-30F, brightness(pass.moment) / max(light, 1e-30F)));
+}
+
+// The change of 1 / depth for a pixel along (dx, dy). That is linear across a plane, so of the two sides the one that
+// runs straighter is on the pixel's own surface.
+TYNDALL_FN Float nearness_gradient(const DepthImage& depth, const Run& run, Float centre, int dx, int dy) {
+  const Int place = dx != 0 ? lane_index() + run.x : Int(run.y);
+  const int size = dx != 0 ? depth.image.width : depth.image.height;
+  Float gradient = 0.F;
+  Float least = kSkyDepth;
+  for (int side = -1; side < 2; side += 2) {
+    const auto nearness = [&](int k) TYNDALL_LAMBDA {
+      return 1.F / load_depths(depth, {run.x + k * side * dx, run.y + k * side * dy, run.count});
+    };
+    const Float next = nearness(1);
+    const Float bend = abs(centre - 2.F * next + nearness(2)) + 0.01F * abs(next - centre);
+    const Mask better = (bend < least) & (Int(-1) < place + side) & (place + side < size);
+    gradient = select(better, (next - centre) * static_cast<float>(side), gradient);
+    least = select(better, bend, least);
+  }
+  return gradient;
+}
+
+// A unit normal that faces the eye. A plane's nearness is normal . ray over its distance, which gives the normal from
+// the nearness and its two gradients.
+TYNDALL_FN Vector3 surface_normal(const Splash& pass, const Run& run, const Ray& ray, Float depth) {
+  const View& view = pass.beam.view;
+  const Vector3 per_x{view.per_x.x, view.per_x.y, view.per_x.z};
+  const Vector3 per_y{view.per_y.x, view.per_y.y, view.per_y.z};
+  const Vector3 aside = per_x * (nearness_gradient(pass.depth, run, 1.F / depth, 1, 0) * depth / dot(per_x, per_x)) +
+                        per_y * (nearness_gradient(pass.depth, run, 1.F / depth, 0, 1) * depth / dot(per_y, per_y));
+  const Vector3 through = ray.direction * ray.length;
+  const Vector3 forward =
+      through - per_x * (dot(through, per_x) / dot(per_x, per_x)) - per_y * (dot(through, per_y) / dot(per_y, per_y));
+  const Vector3 normal = aside + forward * (1.F - dot(aside, through));
+  return normal * (-1.F / sqrt(dot(normal, normal)));
+}
+
+TYNDALL_FN Mask is_in_beam(const Beam& beam, const Vector3& point, const Projected& place) {
+  const Float depth = value(beam.picture.z, point);
+  const Mask unclipped = (depth >= beam.clip_near) & (depth <= beam.clip_far);
+  const Float out = beam.round ? square(place.x) + square(place.y) : max(abs(place.x), abs(place.y));
+  const Mask inside = (depth > 0.F) & (out < 1.F);
+  if (beam.portion != Portion::inside) return unclipped & !inside;
+  return beam.bounded ? unclipped & inside : unclipped;
+}
+
+TYNDALL_FN void run_pass(const Splash& pass, const Run& run) {
+  constexpr float kPi = kFourPi / 4;
+  const Beam& beam = pass.beam;
+  const Ray ray = view_ray(beam.view, run.columns(), run.row());
+  const Float stored = load_depths(pass.depth, run);
+  const Float depth = clamp(stored, 1e-15F, 1e12F);
+  const Float t = depth * ray.length;
+  const Vector3 point = point_at(beam, ray, t);
+  const Projected place = project(beam, beam.picture, point);
+  const Mask reached = (stored < kSkyDepth) & is_in_beam(beam, point, place);
+  if (!any(reached)) return;
+
+  const Passage lamp = passage(beam, ray);
+  const Float distance = beam.sun ? Float(0.F) : lamp_distance(lamp, t);
+  const Vector3 normal = surface_normal(pass, run, ray, depth);
+  const Float cosine = clamp(beam.sun ? normal.x : -dot(normal, point) / distance, 0.F, 1.F);
+  if (!any(reached & (cosine > 0.F))) return;
+
+  // Lifted by as much as the surface rises under the shadow's filter, it cannot shadow itself.
+  const float softness = beam.shadow.softness > 0.5F ? beam.shadow.softness : 0.5F;
+  const Float texel =
+      (beam.sun ? Float(1.F) : place.depth) * (2 * beam.half_width / static_cast<float>(beam.shadow.width));
+  const Float lift = texel * (0.25F + 1.5F * (softness + 0.5F) * sqrt(1.F - square(cosine))) +
+                     1e-3F * t * abs(dot(normal, ray.direction));
+  Float light = cosine * (1 / kPi) * cone(beam, place) * visibility(beam, point + normal * lift, softness) *
+                shaping_at(beam, ray, lamp, t, distance) * veiled(beam, pass.veil, ray, depth).plate;
+  if (!beam.sun) light *= transmittance(beam.air.extinction * lamp_column(beam, point)) / spread(lamp, t);
+  const Spectrum<3> filter =
+      beam.cookie.channels == 3 ? cookie<3>(beam.cookie, place) : grey<3>(cookie<1>(beam.cookie, place)[0]);
+  for (int c = 0; c < 3; ++c)
+    add_to_pixels(pass.target, run, c, where(reached, light * filter[c] * channel_of(beam.splash, c)));
+}
+
+TYNDALL_KERNELS_END
+
+#endif

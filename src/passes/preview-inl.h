@@ -1,0 +1,124 @@
+// Down to a preview's tiles and back up. Lanes are tiles.
+//
+// Keeping both the nearest and the farthest depth of a tile keeps a pole one pixel wide, and the sky beside it.
+#if defined(TYNDALL_PASSES_PREVIEW_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TYNDALL_PASSES_PREVIEW_INL_H
+#undef TYNDALL_PASSES_PREVIEW_INL_H
+#else
+#define TYNDALL_PASSES_PREVIEW_INL_H
+#endif
+
+#include "passes/pixels-inl.h"
+
+TYNDALL_KERNELS_BEGIN
+
+// Four neighbouring depths for each tile of a run that starts at a pixel.
+TYNDALL_FN Float4 load_tile_row(const DepthImage& source, const Run& run) {
+  float line[kPreviewTile * kLanes];
+  for (int i = 0; i < kPreviewTile * kLanes; i += kLanes) {
+    const int left = kPreviewTile * run.count - i;
+    store(line + i, left > 0 ? load_depths(source, {run.x + i, run.y, left < kLanes ? left : kLanes}) : 1.F);
+  }
+  return gather4(line, lane_index() << 2);
+}
+
+// A tile of nearly one depth has only its far ray, and 0 for its near depth.
+TYNDALL_FN void run_pass(const CoarsenDepth& pass, const Run& run) {
+  Float nearest = kSkyDepth;
+  Float farthest = 0.F;
+  for (int y = 0; y < kPreviewTile; ++y) {
+    const Float4 depths = load_tile_row(pass.depth, {kPreviewTile * run.x, kPreviewTile * run.y + y, run.count});
+    for (const Float& depth : depths.v) {
+      nearest = min(nearest, depth);
+      farthest = max(farthest, depth);
+    }
+  }
+  nearest = min(nearest, pass.far);
+  farthest = min(farthest, pass.far);
+  const Mask level = farthest < 1.06F * nearest;
+  float* const to = pass.coarse.at(2 * run.x, run.y);
+  store_strided(to, 2, run.count, where(!level, nearest));
+  store_strided(to + 1, 2, run.count, select(level, 0.5F * (nearest + farthest), farthest));
+}
+
+// Depth on a scale along which light gathers roughly evenly.
+TYNDALL_FN Float gathering(const RefineLight& pass, Float depth) { return depth / (depth + pass.mean_path); }
+
+struct CoarseTile {
+  Float near, far, per_range;   // as gathering()
+  Spectrum<3> far_light, fall;  // the fall is from there to the near ray's
+};
+
+TYNDALL_FN CoarseTile load_tile(const RefineLight& pass, const Run& run) {
+  const Int column = min(max(lane_index() + run.x, Int(0)), Int(pass.coarse_depth.width / 2 - 1));
+  const int row = held_to(run.y, pass.coarse_depth.height);
+  const Float4 depths = gather4(pass.coarse_depth.at(0, row), column << 1);
+  const Float4 near = gather4(pass.coarse_light.at(0, row), column * 6);
+  const Float4 far = gather4(pass.coarse_light.at(1, row), column * 6);
+  const Mask level = depths.v[0] <= 0.F;
+  CoarseTile tile;
+  tile.far = gathering(pass, depths.v[1]);
+  tile.near = select(level, tile.far, gathering(pass, depths.v[0]));
+  tile.per_range = where(!level, 1.F / max(tile.far - tile.near, 1e-20F));
+  for (int c = 0; c < 3; ++c) {
+    tile.far_light[c] = far.v[c];
+    tile.fall[c] = where(!level, near.v[c] - far.v[c]);
+  }
+  return tile;
+}
+
+// Each tile offers its light at the pixel's depth, and counts for less the farther that is from both of its own.
+TYNDALL_FN Spectrum<3> blend_tiles(const CoarseTile (&tiles)[4], Float depth, float across, float down) {
+  Spectrum<3> light = grey<3>(0.F);
+  Float weights = 0.F;
+  const Float inverse = 1.F / max(depth, 1e-20F);
+  for (int k = 0; k < 4; ++k) {
+    const CoarseTile& tile = tiles[k];
+    const Float mismatch = min(min(abs(depth - tile.near), abs(depth - tile.far)) * inverse * 12.F, 1e4F);
+    const Float weight =
+        (k % 2 == 0 ? 1 - across : across) * (k < 2 ? 1 - down : down) / (1.F + square(square(mismatch)));
+    const Float nearer = saturate((tile.far - depth) * tile.per_range);
+    for (int c = 0; c < 3; ++c) light[c] += weight * (tile.far_light[c] + nearer * tile.fall[c]);
+    weights += weight;
+  }
+  return light * (1.F / weights);
+}
+
+TYNDALL_FN void run_pass(const RefineLight& pass, const Run& run) {
+  CoarseTile tiles[4];
+  Float lit = 0.F;
+  for (int k = 0; k < 4; ++k) {
+    tiles[k] = load_tile(pass, {run.x - 1 + k % 2, run.y - 1 + k / 2, run.count});
+    for (int c = 0; c < 3; ++c) lit += tiles[k].far_light[c] + abs(tiles[k].fall[c]);
+  }
+  if (!any(lit > 0.F)) return;
+
+  const Rect& region = pass.region;
+  const int left = kPreviewTile * run.x - kPreviewTile / 2;
+  const int first = left > region.x ? left : region.x;
+  const int stop = left + kPreviewTile * run.count < region.x + region.width ? left + kPreviewTile * run.count
+                                                                             : region.x + region.width;
+  for (int j = 0; j < kPreviewTile; ++j) {
+    const int y = kPreviewTile * run.y - kPreviewTile / 2 + j;
+    if (!region.contains(region.x, y)) continue;
+    const Float4 depths = load_tile_row(pass.depth, {left, y, run.count});
+    Float4 channels[3];
+    for (int i = 0; i < kPreviewTile; ++i) {
+      const Spectrum<3> light =
+          blend_tiles(tiles, gathering(pass, min(depths.v[i], pass.far)), (static_cast<float>(i) + 0.5F) / kPreviewTile,
+                      (static_cast<float>(j) + 0.5F) / kPreviewTile);
+      for (int c = 0; c < 3; ++c) channels[c].v[i] = light[c];
+    }
+    float lines[3][kPreviewTile * kLanes];
+    for (int c = 0; c < 3; ++c) store4(lines[c], channels[c]);
+    float* pixel = pass.target.at(first, y);
+    for (int x = first - left; x < stop - left; ++x, pixel += pass.target.pixel_stride) {
+      if (lines[0][x] + lines[1][x] + lines[2][x] <= 0) continue;
+      for (int c = 0; c < 3; ++c) pixel[c] += lines[c][x];
+    }
+  }
+}
+
+TYNDALL_KERNELS_END
+
+#endif

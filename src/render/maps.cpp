@@ -1,0 +1,110 @@
+#include "render/maps.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "optics/geometry.h"
+
+namespace tyndall {
+namespace {
+
+int divide_up(int value, int divisor) { return (value + divisor - 1) / divisor; }
+
+Rect bordered(const ShadowMap& map) { return {0, 0, map.stride, map.height + 2 * map.border}; }
+
+float* reserve(Backend& backend, Store store, const Rect& size) {
+  return backend.reserve(store, std::size_t{1} * size.width * size.height);
+}
+
+// The map was rendered from the lamp, but a beam with a lens comes from a point behind it.
+const float* project_from_lens(Backend& backend, const ShadowMap& map, float setback) {
+  const Rect size{0, 0, map.width, map.height};
+  const ProjectFromLens projection{map, setback, reserve(backend, Store::lens_shadow, size)};
+  backend.run(Transfer{.to = {projection.projected, map.width, map.height, 1}, .value = -1}, size);
+  backend.run(projection, size);
+  float* const texels = reserve(backend, Store::shadow, bordered(map));
+  backend.run(FillFromLens{projection, texels}, bordered(map));
+  return texels;
+}
+
+void build_pyramid(Backend& backend, ShadowMap& map) {
+  const int columns = map.stride >> ShadowMap::kTileShift;
+  const int rows = divide_up(bordered(map).height, 1 << ShadowMap::kTileShift);
+  map.pyramid_stride = 2 * (columns + 1);
+  int row = 0;
+  for (map.levels = 0; map.levels == 0 || std::max(columns, rows) > 1 << (map.levels - 1); ++map.levels) {
+    map.level_row[map.levels] = single(row);
+    row += divide_up(rows, 1 << map.levels) + 1;
+  }
+  float* const pyramid = reserve(backend, Store::pyramid, {0, 0, map.pyramid_stride, row});
+  map.pyramid = pyramid;
+  for (int level = 0; level < map.levels; ++level) {
+    const BoundTiles pass{map, level, divide_up(columns, 1 << level), divide_up(rows, 1 << level), pyramid};
+    backend.run(pass, {0, 0, pass.columns + 1, pass.rows + 1});
+  }
+}
+
+void build_penumbra(Backend& backend, Beam& beam) {
+  constexpr int kTopLevel = 8;  // as wide as Penumbra::kWidest
+  ShadowMap& map = beam.shadow;
+  Penumbra& penumbra = map.penumbra;
+  const auto size = [&](int level) {
+    return Rect{0, 0, divide_up(map.width, 1 << level), divide_up(map.height, 1 << level)};
+  };
+  penumbra.stride = size(1).width;
+  penumbra.top_level = kTopLevel;
+  // The finest level comes last, so that the edges, which lack it, can end before it.
+  int row = 0;
+  for (int level = kTopLevel; level >= 1; --level) {
+    penumbra.level_row[level] = single(row);
+    row += divide_up(size(level).width * size(level).height, penumbra.stride);
+  }
+  float* const layers = reserve(backend, Store::layers, {0, 0, 4 * penumbra.stride, row});
+  float* const edges =
+      reserve(backend, Store::edges, {0, 0, 4 * penumbra.stride, static_cast<int>(penumbra.level_row[1])});
+  penumbra.layers = layers;
+  penumbra.edges = edges;
+
+  const auto filter = [&](int level, bool downward) {
+    backend.run(
+        FilterPenumbra{map, beam.sun, single(map.width / (2. * beam.half_width)), level, downward, layers, edges},
+        size(level));
+  };
+  for (int level = 1; level <= kTopLevel; ++level) filter(level, false);
+  for (int level = kTopLevel - 1; level >= Penumbra::kEdgeLevel; --level) filter(level, true);
+}
+
+}  // namespace
+
+void load_shadow(Backend& backend, const Light& light, int* nans, Beam& beam) {
+  if (light.shadow.image.empty()) return;
+  ShadowMap& map = beam.shadow;
+  map.border = static_cast<int>(std::ceil(map.softness)) + 3;
+  // Taps are read four at a time, and the pyramid's tiles are whole.
+  map.stride = divide_up(map.width + 2 * map.border + 4, 16) * 16;
+  float* const texels = reserve(backend, beam.setback > 0 ? Store::lamp_shadow : Store::shadow, bordered(map));
+  map.texels = texels;
+  backend.run(
+      DecodeShadow{{light.shadow.image, shadow_depth_decoder(light), nans}, beam.sun, single(light.bias), map, texels},
+      bordered(map));
+  if (beam.setback > 0) map.texels = project_from_lens(backend, map, beam.setback);
+  build_pyramid(backend, map);
+  if (map.penumbra.per_nearness > 0 || map.penumbra.per_depth > 0) build_penumbra(backend, beam);
+}
+
+void load_cookie(Backend& backend, const Cookie& cookie, int* coloured, Beam& beam) {
+  const ImageView& image = cookie.image;
+  if (image.empty()) return;
+  const Rect size{0, 0, image.width + 2, image.height + 2};
+  const auto decode = [&](int channels, int* counter) {
+    float* const texels = reserve(backend, Store::cookie, {0, 0, size.width * (channels == 1 ? 1 : 4), size.height});
+    backend.run(DecodeCookie{image, single(cookie.strength), single(cookie.color_strength), channels, texels, counter},
+                size);
+    beam.cookie = {texels, image.width, image.height, channels, beam.cookie.zoom};
+  };
+  // Tried as grey first, which makes all the later work a third as large.
+  decode(1, coloured);
+  if (backend.read_counter(coloured) != 0) decode(3, nullptr);
+}
+
+}  // namespace tyndall

@@ -1,0 +1,121 @@
+// The parameters of a light.
+#include "scene/table.h"
+
+namespace tyndall {
+namespace {
+
+constexpr auto kLightTypes = std::to_array<std::string_view>({"spot", "sun"});
+constexpr auto kShapes = std::to_array<std::string_view>({"auto", "round", "square"});
+constexpr auto kOutsides = std::to_array<std::string_view>({"dark", "lit"});
+
+// clang-format off
+constexpr auto kLightParameters = std::to_array<Parameter<Light>>({
+    {member<Light, &Light::name>(),
+     {.key = "name", .section = "Light", .help = "A name of its own, by which the command line can address it."}},
+    {member<Light, &Light::group>(),
+     {.key = "group", .section = "Light",
+      .help = "Lights of one group share a layer. Letters, digits and underscores."}},
+    {member<Light, &Light::type>(),
+     {.key = "type", .choices = kLightTypes, .section = "Light",
+      .help = "A spot shines from a point. A sun's rays are parallel."}},
+    {member<Light, &Light::matrix>(),
+     {.key = "matrix", .required = true, .section = "Light",
+      .help = "Light to world, with the translation in the last column. It shines down its -Z with +Y up."}},
+    {member<Light, &Light::color>(),
+     {.key = "color", .range = kNonNegative, .slider = kFraction, .section = "Light",
+      .help = "Linear RGB, which multiplies the intensity."}},
+    {member<Light, &Light::intensity>(),
+     {.key = "intensity", .range = kNonNegative, .slider = {0, 1000}, .section = "Light",
+      .help = "A sun's irradiance, or a spot's at a distance of one scene unit."}},
+    {member<Light, &Light::fov>(),
+     {.key = "fov", .unit = "degrees", .range = {0, 179, true}, .slider = {1, 160}, .section = "Light",
+      .help = "A spot's full horizontal angle, which its shadow map and cookie span."}},
+    {member<Light, &Light::width>(),
+     {.key = "width", .unit = "scene units", .range = kPositive, .slider = {1, 200}, .section = "Light",
+      .help = "The width that a sun's shadow map and cookie span."}},
+    {member<Light, &Light::shape>(),
+     {.key = "shape", .choices = kShapes, .section = "Light",
+      .help = "The beam's outline. Left to itself, a spot is round and a sun square."}},
+    {member<Light, &Light::edge_fade>(),
+     {.key = "edge_fade", .range = kFraction, .slider = kFraction, .section = "Light",
+      .help = "The share of the beam's half-width over which it fades out."}},
+    {member<Light, &Light::core>(),
+     {.key = "core", .unit = "scene units", .range = kNonNegative, .slider = {0, 2}, .section = "Light",
+      .help = "The distance from a spot within which its inverse square levels off."}},
+    {member<Light, &Light::lens>(),
+     {.key = "lens", .unit = "scene units", .range = kModerate, .slider = {0, 1}, .section = "Light",
+      .help = "The half-width that a spot's beam has as it leaves the lamp. Its cookie stays sharp."}},
+    {member<Light, &Light::area_size>(),
+     {.key = "area_size", .range = kFraction, .slider = kFraction, .section = "Light",
+      .help = "Widens the beam's fade both ways, by this share of its half-width."}},
+    {member<Light, &Light::near>(),
+     {.key = "near", .unit = "scene units", .range = kNonNegative, .slider = {0, 20}, .section = "Light",
+      .help = "Planar depth from the light at which its beam begins."}},
+    {member<Light, &Light::far>(),
+     {.key = "far", .unit = "scene units", .range = kUnlimited, .slider = {1, 200}, .section = "Light",
+      .help = "Planar depth from the light at which its beam is cut off."}},
+    {member<Light, &Light::splash>(),
+     {.key = "splash", .range = kNonNegative, .slider = kFraction, .section = "Light",
+      .help = "The albedo with which surfaces show this light. Leave it at 0 if the plate has the light already."}},
+
+    {member<Light, &Light::falloff>(),
+     {.key = "falloff", .range = {0, 4}, .slider = {0, 4}, .section = "Shaft",
+      .help = "The power of distance by which a spot's light falls. 2 is physical."}},
+    {member<Light, &Light::falloff_distance>(),
+     {.key = "falloff_distance", .unit = "scene units", .range = kLength, .slider = {0.1, 100}, .section = "Shaft",
+      .help = "The distance at which every falloff gives the same brightness."}},
+    {member<Light, &Light::reach>(),
+     {.key = "reach", .unit = "scene units", .range = kUnlimited, .slider = {1, 200}, .section = "Shaft",
+      .help = "The distance by which the light has faded smoothly to nothing."}},
+    {member<Light, &Light::tint, &Tint::near>(),
+     {.key = "tint.near", .range = kNonNegative, .slider = kFraction, .section = "Shaft",
+      .help = "Multiplies the colour at the light."}},
+    {member<Light, &Light::tint, &Tint::far>(),
+     {.key = "tint.far", .range = kNonNegative, .slider = kFraction, .section = "Shaft",
+      .help = "Multiplies the colour from the tint's distance on."}},
+    {member<Light, &Light::tint, &Tint::distance>(),
+     {.key = "tint.distance", .unit = "scene units", .range = kLength, .slider = {0.1, 100}, .section = "Shaft",
+      .help = "The distance over which the near tint gives way to the far."}},
+    {member<Light, &Light::anisotropy>(),
+     {.key = "anisotropy", .range = kAnisotropy, .slider = {-0.9, 0.9}, .section = "Shaft",
+      .help = "In place of the medium's, for this light."}},
+    {member<Light, &Light::ambient>(),
+     {.key = "ambient", .range = kNonNegative, .slider = {0, 0.5}, .section = "Shaft",
+      .help = "A share of the light, added evenly inside the cone with no shadow or cookie."}},
+
+    {member<Light, &Light::shadow, &DepthMap::kind>(),
+     {.key = "shadow.kind", .choices = kDepthKinds, .section = "Shadow",
+      .help = "What the shadow map holds: planar depth, distance from the light, or 1/z."}},
+    {member<Light, &Light::softness>(),
+     {.key = "softness", .unit = "texels", .range = {0, 64}, .slider = {0, 8}, .section = "Shadow",
+      .help = "Half-width of the square over which the shadow test is averaged."}},
+    {member<Light, &Light::soften>(),
+     {.key = "soften", .unit = "texels per scene unit", .range = kModerate, .slider = {0, 2}, .section = "Shadow",
+      .help = "Softness that grows with distance from the light."}},
+    {member<Light, &Light::radius>(),
+     {.key = "radius", .unit = "scene units", .range = kModerate, .slider = {0, 1}, .section = "Shadow",
+      .help = "A spot's radius. Penumbrae widen away from the blocker."}},
+    {member<Light, &Light::angle>(),
+     {.key = "angle", .unit = "degrees", .range = {0, 30}, .slider = {0, 5}, .section = "Shadow",
+      .help = "A sun's full angular size. The real one's is 0.53."}},
+    {member<Light, &Light::bias>(),
+     {.key = "bias", .unit = "scene units", .range = kCoordinate, .slider = {-0.2, 0.2}, .section = "Shadow",
+      .help = "Moves every blocker away from the light."}},
+    {member<Light, &Light::outside>(),
+     {.key = "outside", .choices = kOutsides, .section = "Shadow",
+      .help = "What a sun does to the air outside its shadow map and cookie."}},
+
+    {member<Light, &Light::cookie, &Cookie::strength>(),
+     {.key = "cookie.strength", .range = kFraction, .slider = kFraction, .section = "Cookie",
+      .help = "How much of the cookie is applied."}},
+    {member<Light, &Light::cookie, &Cookie::color_strength>(),
+     {.key = "cookie.color_strength", .range = kFraction, .slider = kFraction, .section = "Cookie",
+      .help = "At 1 the cookie's colour filters the light; at 0, its alpha."}},
+});
+// clang-format on
+
+}  // namespace
+
+std::span<const Parameter<Light>> light_parameters() { return kLightParameters; }
+
+}  // namespace tyndall
