@@ -20,6 +20,7 @@ inline constexpr int kLanes = 1;
 TYNDALL_FN bool any(Mask a) { return a; }
 TYNDALL_FN bool all(Mask a) { return a; }
 TYNDALL_FN int count(Mask a) { return a ? 1 : 0; }
+TYNDALL_FN float first_lane(Float a) { return a; }
 TYNDALL_FN float lowest(Float a) { return a; }
 TYNDALL_FN float highest(Float a) { return a; }
 TYNDALL_FN float total(Float a) { return a; }
@@ -66,9 +67,19 @@ TYNDALL_FN int store_where(Mask mask, int* to, Int a) {
   return count(mask);
 }
 
-// Every lane's index must be in range, idle lanes' too. lookup16 is for a table of 16.
+// Every lane's index must be in range, idle lanes' too. lookup16 and lookup8 are for tables that short, with 16 floats readable.
 TYNDALL_FN Float gather(const float* table, Int index) { return table[index]; }
 TYNDALL_FN Float lookup16(const float* table, Int index) { return table[index]; }
+TYNDALL_FN Float lookup8(const float* table, Int index) { return table[index]; }
+
+// What shares a loop over 16 lanes: here half a warp, on the CPU one thread. Each takes those from first_of() on, kStep
+// apart. After meet(), each sees what the others stored.
+struct Team {
+  static constexpr int kStep = 16;
+  };
+
+TYNDALL_FN int first_of(const Team& /*team*/) { return static_cast<int>(threadIdx.x % 16); }
+TYNDALL_FN void meet(const Team& /*team*/) { __syncwarp(0xFFFFU << (threadIdx.x & 16U)); }
 
 // Four neighbouring floats for each lane: an RGBA texel, a record, a run of depths.
 struct Float4 {

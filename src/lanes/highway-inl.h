@@ -105,6 +105,7 @@ TYNDALL_FN Int wrapping_add(Int a, Int b) { return a + b; }
 TYNDALL_FN Int wrapping_multiply(Int a, Int b) { return a * b; }
 
 TYNDALL_FN Int lane_index() { return hn::Iota(IntTag(), 0); }
+TYNDALL_FN float first_lane(Float a) { return hn::GetLane(a.raw); }
 TYNDALL_FN float lowest(Float a) { return hn::GetLane(hn::MinOfLanes(FloatTag(), a.raw)); }
 TYNDALL_FN float highest(Float a) { return hn::GetLane(hn::MaxOfLanes(FloatTag(), a.raw)); }
 TYNDALL_FN float total(Float a) { return hn::GetLane(hn::SumOfLanes(FloatTag(), a.raw)); }
@@ -208,6 +209,18 @@ TYNDALL_FN Float lookup16(const float* table, Int index) {
   if constexpr (kLanes == 16) return low;
   return select(index < 8, low, hn::TableLookupLanes(load(table + 8).raw, within));
 }
+
+TYNDALL_FN Float lookup8(const float* table, Int index) {
+  if constexpr (kLanes < 8) return gather(table, index);
+  return hn::TableLookupLanes(load(table).raw, hn::IndicesFromVec(FloatTag(), index.raw));
+}
+
+struct Team {
+  static constexpr int kStep = kLanes;
+};
+
+TYNDALL_FN int first_of(const Team& /*team*/) { return 0; }
+TYNDALL_FN void meet(const Team& /*team*/) {}
 
 TYNDALL_KERNELS_END
 

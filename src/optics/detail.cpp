@@ -41,7 +41,7 @@ void add_air_detail(const Air& air, Detail& detail) {
   for (int i = 0; i < air.noise_count; ++i) {
     // A layer's deviation is 0.37 of its strength, and a sum over n features has 1 / sqrt(n) of that.
     const double strength = air.noise[i].strength / detail.coarseness;
-    detail.grains[i] = {0.7F * air.noise[i].scale, single(4096 * strength * strength)};
+    detail.grains[i] = {single(air.noise[i].scale / std::max(1., 1.5 * strength)), single(1536 * strength * strength)};
   }
   if (air.varies) detail.grains[2] = {air.edge / 4 * detail.coarseness, 1024 / detail.coarseness};
 }

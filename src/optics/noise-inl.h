@@ -41,7 +41,7 @@ TYNDALL_FN Float noise_at(const NoiseLattice& lattice, const Vector3& place) {
 // How much of a layer to keep in a sample that stands for `length` of ray. Features that samples skip would alias, and
 // their mean is the better guess.
 TYNDALL_FN Float resolved_strength(const NoiseLattice& lattice, Float length) {
-  return lattice.strength * saturate(1.5F * lattice.scale / max(length, 1e-20F) - 0.4F);
+  return lattice.strength * saturate(2.2F * lattice.scale / max(length, 1e-20F) - 1.F);
 }
 
 TYNDALL_FN Float noise_factor(const Air& air, const Vector3& point, Float length) {

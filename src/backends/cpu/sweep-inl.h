@@ -65,6 +65,7 @@ class StripSweep {
     for (int block = blocks.begin; block < blocks.end; ++block) {
       BlockState& state = states_[block];
       const bool within = (readings[block] & kWithin) != 0;
+      const int stored = within ? kBlockCells : readings[block];
       if (state.lit) {
         const bool rough = edges_[0].rough[block] + edges_[1].rough[block] > 0;
         const bool by_cells = within || rough || factors_ != nullptr;
@@ -73,11 +74,11 @@ class StripSweep {
         if (stale) review(block, cotangent);
         if (state.lit && by_cells) {
           if (factors_ != nullptr) find_factors(strip, index, block);
-          add_cells(block, readings[block], sums);
+          add_cells(block, stored, sums);
           continue;
         }
       }
-      for (int i = 0; i < (within ? kBlockCells : readings[block]); ++i) {
+      for (int i = 0; i < stored; ++i) {
         for (int group = 0; group < kGroups; ++group) {
           store_prefix(prefixes_[block * kBlockCells + i], group * kLanes, sums[group]);
         }
@@ -208,19 +209,13 @@ class StripSweep {
     state.has_moments = false;
   }
 
-  [[nodiscard]] TYNDALL_FN Spectrum<Channels> settled(int j, int slice) const {
-    const int count = wedge_.steps;
-    // The usual count is spelt out for the compiler to unroll.
-    return count == kHardSteps ? settled_steps(steps_ + j * kHardSteps, kHardSteps, tables_.settled[j], slice)
-                               : settled_steps(steps_ + j * count, count, tables_.settled[j], slice);
-  }
-
   HWY_NOINLINE void find_moments(int block) {
     for (int slice = 0; slice < kSlices; slice += kLanes) {
       Spectrum<Channels> sums[3] = {grey<Channels>(0.F), grey<Channels>(0.F), grey<Channels>(0.F)};
       for (int i = 0; i < kBlockCells; ++i) {
         const float u = static_cast<float>(i) - 0.5F * (kBlockCells - 1);
-        const Spectrum<Channels> light = settled(block * kBlockCells + i, slice);
+        const int j = block * kBlockCells + i;
+        const Spectrum<Channels> light = settled_steps(steps_ + j * wedge_.steps, wedge_.steps, tables_.settled[j], slice);
         sums[0] += light;
         sums[1] += light * u;
         sums[2] += light * (u * u);
@@ -233,37 +228,41 @@ class StripSweep {
   }
 
   HWY_NOINLINE void find_factors(const Strip& strip, int index, int block) {
+    alignas(64) float samples[kAirSamples];
     for (int side = 0; side < 2; ++side) {
       if (std::exchange(states_[block].factor_edges[(index + side) % 2], index + side) == index + side) continue;
-      float distances[kBlockCells + kLanes];
-      for (int i = 0; i <= kBlockCells; i += kLanes) {
-        const Float j = to_float(lane_index() + block * kBlockCells + i) + 0.5F;
-        store(distances + i, crossing_distance(beam_, wedge_, strip.edge[side], strip.line[side], j));
-      }
-      for (int slice = 0; slice < kSlices; slice += kLanes) {
-        air_factors(beam_, wedge_, strip.edge[side], distances, slice, tables_.factors[side] + block * kBlockCells);
-      }
+      const int first = block * kBlockCells;
+      find_air_factors({}, beam_, wedge_, {strip.edge[side], strip.line[side], first, samples, tables_.factors[side] + first});
     }
   }
 
-  TYNDALL_FN void add_cells(int block, char reading, RunningSum<Channels>* sums) {
-    const StripSweep self = *this;  // A copy, which stores cannot alias.
-    const StripTables& tables = self.tables_;
-    const int stop_storing = block * kBlockCells + ((reading & kWithin) != 0 ? kBlockCells : reading);
+  template <bool Uneven, int Steps>
+  TYNDALL_FN void add_cells_as(int block, int stored, RunningSum<Channels>* sums) {
+    const int first = block * kBlockCells;
+    const int count = Steps > 0 ? Steps : wedge_.steps;
+    const StripTables tables = tables_;  // Copies, which stores cannot alias.
+    const LightStep<Channels>* const steps = steps_;
+    Prefix<Channels>* const prefixes = prefixes_;
     for (int group = 0; group < kGroups; ++group) {
       const int slice = group * kLanes;
       RunningSum<Channels> sum = sums[group];
-      for (int j = block * kBlockCells; j < (block + 1) * kBlockCells; ++j) {
-        if (j < stop_storing) store_prefix(self.prefixes_[j], slice, sum);
-        const Spectrum<Channels> light = self.settled(j, slice);
+      for (int j = first; j < first + kBlockCells; ++j) {
+        if (j < first + stored) store_prefix(prefixes[j], slice, sum);
+        const Spectrum<Channels> light = settled_steps(steps + j * count, count, tables.settled[j], slice);
         for (int side = 0; side < 2; ++side) {
           const Float weight = tables.weight[side][j];
-          sum.light[side] +=
-              light * (self.factors_ != nullptr ? weight * load(tables.factors[side][j] + slice) : weight);
+          sum.light[side] += light * (Uneven ? weight * load(tables.factors[side][j] + slice) : weight);
         }
       }
       sums[group] = sum;
     }
+  }
+
+  // The usual number of steps is spelt out, for the compiler to unroll.
+  HWY_NOINLINE void add_cells(int block, int stored, RunningSum<Channels>* sums) {
+    const bool usual = wedge_.steps == kHardSteps;
+    if (factors_ != nullptr) return usual ? add_cells_as<true, kHardSteps>(block, stored, sums) : add_cells_as<true, 0>(block, stored, sums);
+    return usual ? add_cells_as<false, kHardSteps>(block, stored, sums) : add_cells_as<false, 0>(block, stored, sums);
   }
 
   const Beam& beam_;

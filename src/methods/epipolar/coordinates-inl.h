@@ -36,11 +36,11 @@ TYNDALL_FN Ray ray_at(Float elevation) {
 }
 
 TYNDALL_FN Float strip_edge(const Wedge& wedge, int edge) {
-  return from_bits(Int(wedge.first_strip_bits + edge * wedge.strip_bits));
+  return from_bits(Int(wedge.first_strip_bits + edge * wedge.strip_bits)) - wedge.strip_offset;
 }
 
 TYNDALL_FN Int strip_at(const Wedge& wedge, Float elevation) {
-  return to_int(to_float(to_bits(elevation) - wedge.first_strip_bits) * (1 / static_cast<float>(wedge.strip_bits)));
+  return to_int(to_float(to_bits(elevation + wedge.strip_offset) - wedge.first_strip_bits) * (1 / static_cast<float>(wedge.strip_bits)));
 }
 
 // The light ray through a point: its distance from the axis for a sun, its angle from the eye for a spot.

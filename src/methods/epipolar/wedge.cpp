@@ -10,7 +10,7 @@ namespace {
 // Slices need not be closer than the pixels can show, nor may they be so far apart that an error goes unseen.
 constexpr double kClosestPixels = 0.75;
 constexpr double kWidestPixels = 4;
-constexpr double kGrainPixels = 2;
+constexpr double kGrainPixels = 3;
 constexpr double kFaintGrain = 16;
 
 // The most that the logarithm of a cell's weight may change. Interpolating across a strip errs by an eighth of its
@@ -108,7 +108,7 @@ double typical_distance(const Beam& beam, const Extent& extent) {
 double grain_angle(const Beam& beam, const Extent& extent) {
   double angle = 1;
   for (const Grain& grain : beam.detail.grains) {
-    if (grain.most > kFaintGrain) angle = std::min(angle, 0.5 * grain.size / typical_distance(beam, extent));
+    if (grain.most > kFaintGrain) angle = std::min(angle, 0.6 * grain.size / typical_distance(beam, extent));
   }
   return std::max(angle, kGrainPixels * beam.view.pixel_angle);
 }
@@ -124,6 +124,28 @@ double grain_cells(const Beam& beam, const Extent& extent, double width) {
     if (grain.most > 0) cells = std::max(cells, std::min<double>(length / grain.size, grain.most));
   }
   return cells;
+}
+
+// False if they would be too thin for floats.
+bool divide_into_strips(const Beam& beam, const Extent& extent, const Rates& rates, Wedge& wedge) {
+  const double low = extent.elevation.low;
+  const double high = extent.elevation.high;
+  const double by_weight = kChangePerStrip * beam.detail.coarseness / rates.per_log_elevation;
+  const double by_grain = grain_angle(beam, extent) / 2;
+  const auto height = [&](double elevation) { return std::min(by_weight * elevation, by_grain * (1 + elevation * elevation)); };
+  double offset = 0;
+  if (height(high) < by_weight * high && high > 1.2 * low) {
+    const double growth = std::max(height(high) / height(low), 1.1);
+    offset = (high - growth * low) / (growth - 1);
+  }
+  // 2^23 bits make an octave; a step of n bits changes a float by n / 2^23 of itself at most, and half that at least.
+  const double share = std::min(height(low) / (low + offset) * (height(low) < by_weight * low ? 1.3 : 0.75), 1.);
+  if (!(share > 0x1p-15)) return false;
+  wedge.strip_offset = static_cast<float>(offset);
+  wedge.strip_bits = static_cast<int>(share * 0x1p23);
+  wedge.first_strip_bits = std::bit_cast<int>(extent.elevation.low + wedge.strip_offset);
+  wedge.strips = (std::bit_cast<int>(extent.elevation.high + wedge.strip_offset) - wedge.first_strip_bits) / wedge.strip_bits + 1;
+  return true;
 }
 
 }  // namespace
@@ -146,6 +168,7 @@ std::optional<Wedge> aim_wedge(const Beam& beam, const Extent& extent, float hea
   if (!(extent.light_ray.low < extent.light_ray.high)) return std::nullopt;
   Wedge wedge;
   wedge.heading = heading;
+  wedge.grain_angle = static_cast<float>(std::min(grain_angle(beam, extent), kWidestPixels * beam.view.pixel_angle));
   if (beam.shadow.texels != nullptr) wedge.steps = beam.shadow.penumbra.layers != nullptr ? kSoftSteps : kHardSteps;
   wedge.first_azimuth = extent.azimuth.low;
   const double spacing = std::max(extent.azimuth.high - extent.azimuth.low, 1e-9F) / (kSlices - 1);
@@ -155,6 +178,7 @@ std::optional<Wedge> aim_wedge(const Beam& beam, const Extent& extent, float hea
     wedge.slice_y[s] = direction.x;
     wedge.slice_z[s] = direction.y;
   }
+  wedge.turn = std::max(extent.azimuth.high - extent.azimuth.low, std::hypot(wedge.slice_y[kSlices - 1] - wedge.slice_y[0], wedge.slice_z[kSlices - 1] - wedge.slice_z[0]));
   if (beam.sun) {
     wedge.first = {0, extent.light_ray.low};
     wedge.per_cell = {0, extent.light_ray.high - extent.light_ray.low};
@@ -198,14 +222,7 @@ std::optional<Wedge> divide_wedge(const Beam& beam, const Extent& extent, Wedge 
   wedge.cells = static_cast<int>(std::ceil(cells));
   wedge.per_cell = {static_cast<float>(wedge.per_cell.x / cells), static_cast<float>(wedge.per_cell.y / cells)};
 
-  // 2^23 bits make an octave; a step of n bits changes a float by at most n / 2^23 of itself.
-  const double height = std::min(0.75 * kChangePerStrip * coarseness / rates.per_log_elevation,
-                                 1.3 * grain_angle(beam, extent) / greatest_sine(extent.elevation));
-  if (!(height > 0x1p-15)) return std::nullopt;
-  wedge.strip_bits = static_cast<int>(std::min(height, 1.) * 0x1p23);
-  wedge.first_strip_bits = std::bit_cast<int>(extent.elevation.low);
-  wedge.strips = (std::bit_cast<int>(extent.elevation.high) - wedge.first_strip_bits) / wedge.strip_bits + 1;
-  wedge.spacing = static_cast<float>(std::max(0.75 * height, 1.3 / wedge.slices_per_azimuth));
+  if (!divide_into_strips(beam, extent, rates, wedge)) return std::nullopt;
 
   // In steps of the march on 16 rays: making a cell costs about one, and summing it for a strip a hundredth, or a tenth
   // in uneven air.

@@ -39,6 +39,7 @@ struct Wedge {
   float heading = 1;  // azimuth is 0 on the side where y has this sign
   float first_azimuth = 0;
   float slices_per_azimuth = 0;
+  float turn = 0;  // from the first slice to the last, in radians, roughly
   float slice_y[kSlices] = {};  // each slice's unit direction away from the axis
   float slice_z[kSlices] = {};
 
@@ -48,11 +49,13 @@ struct Wedge {
   int cells = 1;
   int steps = 1;  // in each cell
 
-  // A float's bits grow nearly as its logarithm, so strips are even in log elevation: fine near both poles.
+  // A float's bits grow nearly as its logarithm, so strips are even in the logarithm of elevation + offset. With
+  // no offset they are fine near both poles; with a large one, even in elevation.
+  float strip_offset = 0;
   int first_strip_bits = 0;
   int strip_bits = 0;
   int strips = 0;
-  float spacing = 0;  // the wider of those between slices and between strips, as an angle over the view ray's sine
+  float grain_angle = 0;  // between the view rays on which the air is sampled
 };
 
 // Each row of 16 holds a value for every slice.
