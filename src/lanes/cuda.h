@@ -67,7 +67,8 @@ TYNDALL_FN int store_where(Mask mask, int* to, Int a) {
   return count(mask);
 }
 
-// Every lane's index must be in range, idle lanes' too. lookup16 and lookup8 are for tables that short, with 16 floats readable.
+// Every lane's index must be in range, idle lanes' too. lookup16 and lookup8 are for tables that short, with 16 floats
+// readable.
 TYNDALL_FN Float gather(const float* table, Int index) { return table[index]; }
 TYNDALL_FN Float lookup16(const float* table, Int index) { return table[index]; }
 TYNDALL_FN Float lookup8(const float* table, Int index) { return table[index]; }
@@ -76,7 +77,7 @@ TYNDALL_FN Float lookup8(const float* table, Int index) { return table[index]; }
 // apart. After meet(), each sees what the others stored.
 struct Team {
   static constexpr int kStep = 16;
-  };
+};
 
 TYNDALL_FN int first_of(const Team& /*team*/) { return static_cast<int>(threadIdx.x % 16); }
 TYNDALL_FN void meet(const Team& /*team*/) { __syncwarp(0xFFFFU << (threadIdx.x & 16U)); }

@@ -79,9 +79,10 @@ TYNDALL_FN Float penumbra_margin(const Beam& beam, const Projected& a, const Pro
   return 2.5F * penumbra_radius(beam.shadow.penumbra, beam.sun, front, farthest) + 2.F;
 }
 
-// Blockers nearer than this are blurred.
+// Blockers nearer than this are blurred. Those close to the surface behind the silhouettes never are.
 TYNDALL_FN Float blurred_from(const Silhouette& silhouette, Float nearness) {
-  return nearness + 0.3F * max(silhouette.front - nearness, 0.F);
+  const Float from = max(nearness, silhouette.back);
+  return from + 0.3F * max(silhouette.front - from, 0.F);
 }
 
 // `lit` is the share of the shadow map's own filter that is lit at `nearness`, and `open` the share that is lit at

@@ -215,7 +215,8 @@ class StripSweep {
       for (int i = 0; i < kBlockCells; ++i) {
         const float u = static_cast<float>(i) - 0.5F * (kBlockCells - 1);
         const int j = block * kBlockCells + i;
-        const Spectrum<Channels> light = settled_steps(steps_ + j * wedge_.steps, wedge_.steps, tables_.settled[j], slice);
+        const Spectrum<Channels> light =
+            settled_steps(steps_ + j * wedge_.steps, wedge_.steps, tables_.settled[j], slice);
         sums[0] += light;
         sums[1] += light * u;
         sums[2] += light * (u * u);
@@ -232,7 +233,8 @@ class StripSweep {
     for (int side = 0; side < 2; ++side) {
       if (std::exchange(states_[block].factor_edges[(index + side) % 2], index + side) == index + side) continue;
       const int first = block * kBlockCells;
-      find_air_factors({}, beam_, wedge_, {strip.edge[side], strip.line[side], first, samples, tables_.factors[side] + first});
+      find_air_factors({}, beam_, wedge_,
+                       {strip.edge[side], strip.line[side], first, samples, tables_.factors[side] + first});
     }
   }
 
@@ -261,7 +263,8 @@ class StripSweep {
   // The usual number of steps is spelt out, for the compiler to unroll.
   HWY_NOINLINE void add_cells(int block, int stored, RunningSum<Channels>* sums) {
     const bool usual = wedge_.steps == kHardSteps;
-    if (factors_ != nullptr) return usual ? add_cells_as<true, kHardSteps>(block, stored, sums) : add_cells_as<true, 0>(block, stored, sums);
+    if (factors_ != nullptr)
+      return usual ? add_cells_as<true, kHardSteps>(block, stored, sums) : add_cells_as<true, 0>(block, stored, sums);
     return usual ? add_cells_as<false, kHardSteps>(block, stored, sums) : add_cells_as<false, 0>(block, stored, sums);
   }
 

@@ -37,7 +37,8 @@ TYNDALL_FN AirGrid air_grid(float length, float longest, float width, float wide
 
 // Samples factor(ray, t). Lanes are samples.
 template <class Factor>
-TYNDALL_FN void sample_air(const Team& team, const Beam& beam, const Wedge& wedge, const AirBlock& block, AirGrid grid, Factor factor) {
+TYNDALL_FN void sample_air(const Team& team, const Beam& beam, const Wedge& wedge, const AirBlock& block, AirGrid grid,
+                           Factor factor) {
   const int nodes = (kBlockCells >> grid.stride_shift) + (grid.stride_shift > 0 ? 1 : 0);
   const int last = (1 << grid.across_shift) - 1;
   // Distances first: the shorter each loop's chain of arithmetic, the more of its turns the processor can overlap.
@@ -50,7 +51,8 @@ TYNDALL_FN void sample_air(const Team& team, const Beam& beam, const Wedge& wedg
   for (int first = first_of(team); first < period; first += Team::kStep) {
     const Float slice = to_float((lane_index() + first) & last) * ((kSlices - 1.001F) / static_cast<float>(last));
     const auto aside = [&](const float* row) TYNDALL_LAMBDA {
-      return block.edge.sine * lerp(lookup16(row, to_int(slice)), lookup16(row, to_int(slice) + 1), slice - floor(slice));
+      return block.edge.sine *
+             lerp(lookup16(row, to_int(slice)), lookup16(row, to_int(slice) + 1), slice - floor(slice));
     };
     const Ray ray{{block.edge.direction.x, aside(wedge.slice_y), aside(wedge.slice_z)}, block.edge.sine, 1.F};
     const auto along = factor(ray);
@@ -64,11 +66,13 @@ template <int StrideShift>
 TYNDALL_FN void spread_samples(const Team& team, const AirBlock& block, int across_shift, bool first_factor) {
   constexpr int kStride = 1 << StrideShift;
   for (int slice = first_of(team); slice < kSlices; slice += Team::kStep) {
-    const Float place = to_float(lane_index() + slice) * ((static_cast<float>(1 << across_shift) - 1.001F) / (kSlices - 1));
+    const Float place =
+        to_float(lane_index() + slice) * ((static_cast<float>(1 << across_shift) - 1.001F) / (kSlices - 1));
     const Int left = to_int(place);
     const auto node = [&](int n) TYNDALL_LAMBDA {
       const float* const row = block.samples + (n << across_shift);
-      return across_shift == 4 ? load(row + slice) : lerp(lookup8(row, left), lookup8(row, left + 1), place - floor(place));
+      return across_shift == 4 ? load(row + slice)
+                               : lerp(lookup8(row, left), lookup8(row, left + 1), place - floor(place));
     };
     Float value = node(0);
     for (int i = 0; i < kBlockCells; i += kStride) {
@@ -97,7 +101,8 @@ TYNDALL_BIG_FN void spread_air(const Team& team, const AirBlock& block, AirGrid 
 TYNDALL_BIG_FN void find_air_factors(const Team& team, const Beam& beam, const Wedge& wedge, const AirBlock& block) {
   const Air& air = beam.air;
   const auto distance = [&](int cell) TYNDALL_LAMBDA {
-    return first_lane(crossing_distance(beam, wedge, block.edge, block.line, static_cast<float>(block.first_cell + cell)));
+    return first_lane(
+        crossing_distance(beam, wedge, block.edge, block.line, static_cast<float>(block.first_cell + cell)));
   };
   const float start = distance(0);
   const float length = fabsf(distance(kBlockCells) - start) * (1.F / kBlockCells);

@@ -40,7 +40,8 @@ TYNDALL_FN Float strip_edge(const Wedge& wedge, int edge) {
 }
 
 TYNDALL_FN Int strip_at(const Wedge& wedge, Float elevation) {
-  return to_int(to_float(to_bits(elevation + wedge.strip_offset) - wedge.first_strip_bits) * (1 / static_cast<float>(wedge.strip_bits)));
+  return to_int(to_float(to_bits(elevation + wedge.strip_offset) - wedge.first_strip_bits) *
+                (1 / static_cast<float>(wedge.strip_bits)));
 }
 
 // The light ray through a point: its distance from the axis for a sun, its angle from the eye for a spot.

@@ -65,32 +65,41 @@ TYNDALL_BIG_FN Visibility<kSoftSteps> soft_steps(const Beam& beam, const Project
                                                  float phase) {
   constexpr int kRisers = kSoftSteps - 2;
   const Silhouette silhouette = silhouette_at(beam.shadow, texel);
-  const Float middle = 0.5F * (silhouette.front + silhouette.back);
-  Float casts = 0.F, entry = 0.F, receives = 0.F, exit = 0.F;
+  const Float receiving =
+      max(blurred_from(silhouette, silhouette.back), view.farthest + 1e-3F * (view.nearest - view.farthest));
+  Float entry = silhouette.front;
+  Float receives = 0.F;
+  Float exit = 0.F;
+  Float casts[kHardSteps];
   for (int k = 0; k < kHardSteps; ++k) {
-    const Float in_front = where(hard.blocker[k] > max(middle, view.farthest), hard.share[k]);
-    casts += in_front;
-    entry += in_front * hard.blocker[k];
-    receives += hard.share[k] - in_front;
-    exit += (hard.share[k] - in_front) * hard.blocker[k];
+    casts[k] = where(hard.blocker[k] > receiving, hard.share[k]);
+    entry = select(casts[k] > 1e-3F, max(entry, hard.blocker[k]), entry);
+    receives += hard.share[k] - casts[k];
+    exit += (hard.share[k] - casts[k]) * hard.blocker[k];
   }
-  exit = select(receives > 1e-3F, exit / max(receives, 1e-3F), view.farthest);
-  entry = max(select(casts > 1e-3F, entry / max(casts, 1e-3F), silhouette.front), exit);
+  const Mask ends = receives > 1e-3F;
+  exit = select(ends, exit / max(receives, 1e-3F), view.farthest);
+  entry = max(entry, exit);
   const Float top = min(entry, view.nearest);
-  const Float bottom = min(max(select(receives > 1e-3F, exit, silhouette.back), view.farthest), top);
+  const Float beyond = silhouette.back - 0.25F * (silhouette.front - silhouette.back);
+  const Float bottom = min(max(select(ends, max(exit, beyond), beyond), view.farthest), top);
   const auto lit_before = [&](Float nearness) TYNDALL_LAMBDA {
     Float lit = receives;
-    for (int k = 0; k < kHardSteps; ++k) {
-      lit += where((hard.blocker[k] > max(middle, view.farthest)) & (hard.blocker[k] < nearness), hard.share[k]);
-    }
+    for (int k = 0; k < kHardSteps; ++k) lit += where(hard.blocker[k] < nearness, casts[k]);
     return lit;
   };
 
+  // A blocker part of the way down starts a shadow of its own, so it takes the nearest riser.
+  const Float onset = (top - select(casts[0] > 1e-3F, hard.blocker[0], hard.blocker[1])) / max(top - bottom, 1e-30F);
+  const Mask has_onset = (receives < 0.5F) & (onset > 1e-3F) & (onset < 1.F);
+  const Float taken = clamp(floor(onset * kRisers - phase + 0.5F), 0.F, kRisers - 1.F);
+
   Visibility<kSoftSteps> steps;
   Float lit = 1.F;
-  float from = 0;
+  Float from = 0.F;
   for (int k = 0; k <= kRisers; ++k) {
-    const float to = k < kRisers ? (static_cast<float>(k) + phase) / kRisers : 1;
+    const Float even = k < kRisers ? (static_cast<float>(k) + phase) / kRisers : 1;
+    const Float to = select(has_onset & (abs(taken - static_cast<float>(k)) < 0.5F), onset, even);
     const Float nearness = lerp(top, bottom, 0.5F * (from + to));
     const Float tread = soft_visibility(beam, texel, silhouette, nearness, lit_before(nearness),
                                         lit_before(blurred_from(silhouette, nearness)));

@@ -132,7 +132,9 @@ bool divide_into_strips(const Beam& beam, const Extent& extent, const Rates& rat
   const double high = extent.elevation.high;
   const double by_weight = kChangePerStrip * beam.detail.coarseness / rates.per_log_elevation;
   const double by_grain = grain_angle(beam, extent) / 2;
-  const auto height = [&](double elevation) { return std::min(by_weight * elevation, by_grain * (1 + elevation * elevation)); };
+  const auto height = [&](double elevation) {
+    return std::min(by_weight * elevation, by_grain * (1 + elevation * elevation));
+  };
   double offset = 0;
   if (height(high) < by_weight * high && high > 1.2 * low) {
     const double growth = std::max(height(high) / height(low), 1.1);
@@ -144,7 +146,8 @@ bool divide_into_strips(const Beam& beam, const Extent& extent, const Rates& rat
   wedge.strip_offset = static_cast<float>(offset);
   wedge.strip_bits = static_cast<int>(share * 0x1p23);
   wedge.first_strip_bits = std::bit_cast<int>(extent.elevation.low + wedge.strip_offset);
-  wedge.strips = (std::bit_cast<int>(extent.elevation.high + wedge.strip_offset) - wedge.first_strip_bits) / wedge.strip_bits + 1;
+  wedge.strips =
+      (std::bit_cast<int>(extent.elevation.high + wedge.strip_offset) - wedge.first_strip_bits) / wedge.strip_bits + 1;
   return true;
 }
 
@@ -178,7 +181,9 @@ std::optional<Wedge> aim_wedge(const Beam& beam, const Extent& extent, float hea
     wedge.slice_y[s] = direction.x;
     wedge.slice_z[s] = direction.y;
   }
-  wedge.turn = std::max(extent.azimuth.high - extent.azimuth.low, std::hypot(wedge.slice_y[kSlices - 1] - wedge.slice_y[0], wedge.slice_z[kSlices - 1] - wedge.slice_z[0]));
+  wedge.turn = std::max(
+      extent.azimuth.high - extent.azimuth.low,
+      std::hypot(wedge.slice_y[kSlices - 1] - wedge.slice_y[0], wedge.slice_z[kSlices - 1] - wedge.slice_z[0]));
   if (beam.sun) {
     wedge.first = {0, extent.light_ray.low};
     wedge.per_cell = {0, extent.light_ray.high - extent.light_ray.low};

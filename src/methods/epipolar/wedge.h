@@ -39,7 +39,7 @@ struct Wedge {
   float heading = 1;  // azimuth is 0 on the side where y has this sign
   float first_azimuth = 0;
   float slices_per_azimuth = 0;
-  float turn = 0;  // from the first slice to the last, in radians, roughly
+  float turn = 0;               // from the first slice to the last, in radians, roughly
   float slice_y[kSlices] = {};  // each slice's unit direction away from the axis
   float slice_z[kSlices] = {};
 
