@@ -5,7 +5,7 @@ add_library(tyndall_core STATIC
   backends/cpu/cpu_backend.cpp
   backends/cpu/kernels.cpp
   backends/cpu/patches.cpp
-  methods/epipolar/wedge.cpp
+  methods/epipolar/rings.cpp
   optics/air.cpp
   optics/beam.cpp
   optics/detail.cpp

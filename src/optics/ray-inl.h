@@ -27,6 +27,10 @@ TYNDALL_FN Ray view_ray(const View& view, Float x, Float y) {
   return {{d.x * inverse, d.y * inverse, d.z * inverse}, sqrt(aside) * inverse, length};
 }
 
+TYNDALL_FN Float surface_distance(const Ray& ray, Float planar_depth) {
+  return min(planar_depth * ray.length, kSkyDepth);
+}
+
 TYNDALL_FN Vector3 eye_of(const Beam& beam) { return {-beam.distance, 0.F, 0.F}; }
 
 TYNDALL_FN Vector3 point_at(const Beam& beam, const Ray& ray, Float t) {

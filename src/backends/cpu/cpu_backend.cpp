@@ -45,9 +45,8 @@ void CpuBackend::load_depths(const DepthImage& source, std::span<const DepthSamp
     kernels_.decode_tiles(source, static_cast<int>(row), &depths_[first * kTilePixels], &deepest_[first]);
   });
   for (const DepthSample& sample : samples) {
-    const std::size_t tile = grid.tile_at(sample.x, sample.y);
-    depths_[tile * kTilePixels + sample.y % kTileSide * kTileSide + sample.x % kTileSide] = 0;
-    deepest_[tile] = kSkyDepth;
+    depths_[grid.place_of(sample.x, sample.y)] = 0;
+    deepest_[grid.tile_at(sample.x, sample.y)] = kSkyDepth;
   }
 }
 

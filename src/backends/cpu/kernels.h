@@ -24,7 +24,7 @@ struct LightTask {
   DepthDecoder decoder;  // for the samples
   MutableImageView output;
   Rect region;
-  float mean_light = 0;  // over the frame, roughly; an error is small if it is small beside this
+  float mean_light = 0;  // over the frame, roughly, summed over the channels
   const std::atomic<bool>* cancel = nullptr;
 
   [[nodiscard]] bool cancelled() const { return cancel != nullptr && cancel->load(std::memory_order_relaxed); }

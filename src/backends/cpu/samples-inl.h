@@ -73,13 +73,13 @@ class Samples {
     return {range.size(), interval(0), interval(1), interval(2), interval(3), highest(high[4])};
   }
 
-  // Sorts by key(azimuth, elevation), held to [0, keys). Returns where each key starts, from the range's beginning.
+  // Sorts by key(azimuth, elevation), which is in [0, keys). Returns where each key starts, from the range's beginning.
   template <class Key>
   const std::vector<int>& sort(Range range, int keys, Key key) {
     int* const found = scratch_.keys.data();
     for (int i = range.begin; i < range.end; i += kLanes) {
       const Float4 record = gather4(scratch_.coordinates.data(), records(i, range.end));
-      store(found + i - range.begin, min(max(key(record.v[0], record.v[1]), Int(0)), Int(keys - 1)));
+      store(found + i - range.begin, key(record.v[0], record.v[1]));
     }
     int* const order = scratch_.order.data() + range.begin;
     counting_sort(range.size(), keys, ArrayValue{found}, ArrayValue{order}, scratch_.sorted.data(), scratch_.starts);
@@ -145,10 +145,8 @@ class Samples {
     const Mask reached = span.start < span.end;
     if (!any(reached)) return;
     store4(scratch_.spans.data() + 4 * stored_, {{x, y, span.start, span.end}});
-    store4(scratch_.coordinates.data() + 4 * stored_,
-           {{azimuth(ray, heading_), elevation(ray), light_ray_through(beam, ray, span.start),
-             light_ray_through(beam, ray, span.end)}});
-    if (beam.holdout_softness > 0) store(scratch_.surfaces.data() + stored_, min(depth * ray.length, kSkyDepth));
+    store4(scratch_.coordinates.data() + 4 * stored_, slice_coordinates(beam, ray, span, heading_));
+    if (beam.holdout_softness > 0) store(scratch_.surfaces.data() + stored_, surface_distance(ray, depth));
     reached_ += store_where(reached, scratch_.order.data() + reached_, lane_index() + stored_);
     stored_ += kLanes;
   }

@@ -24,11 +24,47 @@ inline constexpr char kUnread = 0;
 inline constexpr char kAtStart = 1;
 inline constexpr char kWithin = 2;
 
+// For each cell.
+struct StripTables {
+  float* weight[2];      // for the strip's lower and upper edges
+  float* settled;        // a blocker at or beyond this is settled
+  float* dropped;        // one at or before this is dropped
+  SliceRow* factors[2];  // of uneven air, on each edge; null if it is even
+};
+
+// Lanes are slices.
+template <int Channels>
+struct RunningSum {
+  Spectrum<Channels> light[2];
+};
+
+template <int Channels>
+TYNDALL_FN void store_prefix(Prefix<Channels>& prefix, int slice, const RunningSum<Channels>& sum) {
+  for (int side = 0; side < 2; ++side) {
+    for (int c = 0; c < Channels; ++c) store(prefix.light[side][c] + slice, sum.light[side][c]);
+  }
+}
+
+struct OpenStep {
+  int cell;
+  int step;  // among all of the wedge's
+};
+
+template <int Channels>
+struct StripSums {
+  const LightStep<Channels>* steps;
+  const Prefix<Channels>* prefixes;  // valid where they are read
+  int first_cell;                    // where they start from 0
+  StripTables tables;
+  const OpenStep* open_steps;  // in order
+  int open_count;
+};
+
 template <int Channels>
 class StripSweep {
  public:
   StripSweep(const Beam& beam, const Wedge& wedge, Scratch& scratch)
-      : beam_(beam), wedge_(wedge), blocks_(wedge.cells / kBlockCells + 1) {
+      : beam_(beam), wedge_(wedge), blocks_(wedge.blocks()) {
     const std::size_t cells = std::size_t{kBlockCells} * blocks_;
     steps_ = reserve_as<LightStep<Channels>>(scratch.steps, cells * wedge.steps);
     prefixes_ = reserve_as<Prefix<Channels>>(scratch.prefixes, cells + 1) + 1;
@@ -47,8 +83,6 @@ class StripSweep {
     }
     make_all_cells();
   }
-
-  [[nodiscard]] int blocks() const { return blocks_; }
 
   HWY_NOINLINE StripSums<Channels> sum(int index, const Strip& strip, Range cells, const char* readings) {
     const Range blocks{cells.begin / kBlockCells, cells.end / kBlockCells + 1};
@@ -86,7 +120,10 @@ class StripSweep {
       if (!state.lit) continue;
       if (!state.has_moments) find_moments(block);
       const Parabola weight[2] = {parabola(0, block), parabola(1, block)};
-      for (int group = 0; group < kGroups; ++group) add_moments(moments_[block], weight, group * kLanes, sums[group]);
+      for (int group = 0; group < kGroups; ++group) {
+        for (int side = 0; side < 2; ++side)
+          add_moments(moments_[block], weight[side], group * kLanes, sums[group].light[side]);
+      }
     }
     return {steps_, prefixes_, blocks.begin * kBlockCells, tables_, open_steps_, open_count_};
   }
@@ -165,7 +202,7 @@ class StripSweep {
     for (int i = 0; i < kBlockCells; i += kLanes) {
       const int cell = block * kBlockCells + i;
       const Float j = to_float(lane_index() + cell) + 0.5F;
-      const Float u = to_float(lane_index() + i) - 0.5F * (kBlockCells - 1);
+      const Float u = to_float(lane_index() + i) - kBlockMiddle;
       for (int side = 0; side < 2; ++side) {
         store(tables_.weight[side] + cell,
               rough ? cell_weight(beam_, wedge_, strip.edge[side], strip.line[side], j) : parabola(side, block).at(u));
@@ -211,19 +248,12 @@ class StripSweep {
 
   HWY_NOINLINE void find_moments(int block) {
     for (int slice = 0; slice < kSlices; slice += kLanes) {
-      Spectrum<Channels> sums[3] = {grey<Channels>(0.F), grey<Channels>(0.F), grey<Channels>(0.F)};
+      MomentSums<Channels> sums;
       for (int i = 0; i < kBlockCells; ++i) {
-        const float u = static_cast<float>(i) - 0.5F * (kBlockCells - 1);
         const int j = block * kBlockCells + i;
-        const Spectrum<Channels> light =
-            settled_steps(steps_ + j * wedge_.steps, wedge_.steps, tables_.settled[j], slice);
-        sums[0] += light;
-        sums[1] += light * u;
-        sums[2] += light * (u * u);
+        sums.add(i, settled_steps(steps_ + j * wedge_.steps, wedge_.steps, tables_.settled[j], slice));
       }
-      for (int power = 0; power < 3; ++power) {
-        for (int c = 0; c < Channels; ++c) store(moments_[block].light[power][c] + slice, sums[power][c]);
-      }
+      sums.store_in(moments_[block], slice);
     }
     states_[block].has_moments = true;
   }

@@ -6,9 +6,6 @@
 #define TYNDALL_BACKENDS_CPU_WEDGE_INL_H
 #endif
 
-#include <algorithm>
-#include <cmath>
-
 #include "backends/cpu/sweep-inl.h"
 
 TYNDALL_KERNELS_BEGIN
@@ -24,7 +21,7 @@ class WedgeShader {
         scratch_(scratch),
         sweep_(beam_, wedge, scratch) {}
 
-  // Holds the samples' light. Returns the rms of its likely error, as a share of that light plus the frame's mean.
+  // Holds the samples' light. Returns the sum of their doubt_squared().
   float shade_all(Range range) {
     const std::vector<int>& starts =
         samples_.sort(range, wedge_.strips,
@@ -34,14 +31,14 @@ class WedgeShader {
       const Range part{range.begin + starts[strip], range.begin + starts[strip + 1]};
       if (part.size() > 0) doubt += shade_strip(strip, part);
     }
-    return std::sqrt(doubt / static_cast<float>(range.size()));
+    return doubt;
   }
 
  private:
   // Finds each sample's whole cells, and marks the blocks in which a prefix will be read. Returns the cells' range.
   HWY_NOINLINE Range find_whole_cells(Range range) {
     float* const found = scratch_.whole_cells.reserve(4 * (range.size() + kLanes));
-    scratch_.readings.assign(sweep_.blocks(), kUnread);
+    scratch_.readings.assign(wedge_.blocks(), kUnread);
     char* const readings = scratch_.readings.data();
     const auto mark = [&](Float cell) TYNDALL_LAMBDA {
       int cells[kLanes];
@@ -57,14 +54,8 @@ class WedgeShader {
       for (int k = 0; k < 4; ++k) store(found + 4 * (i - range.begin) + k * kLanes, values[k]);
       first = min(first, cells.first);
       last = max(last, cells.last);
-      mark(cells.last);
-      if (beam_.holdout_softness > 0) {
-        const Float faded = first_faded_cell(beam_, wedge_, sample.ray, cells);
-        const auto stop = static_cast<int>(highest(where(faded < cells.last, cells.last)));
-        for (auto j = static_cast<int>(lowest(faded)); j < stop + kBlockCells && stop > 0; j += kBlockCells) {
-          readings[std::min(j, stop) / kBlockCells] |= kWithin;
-        }
-      }
+      for_each_end_tap(beam_, wedge_, sample.ray, cells,
+                       [&](Float cell, Float /*share*/) TYNDALL_LAMBDA { mark(cell); });
       if (any(cells.first > 0.F)) mark(cells.first);
     }
     const Range cells{static_cast<int>(lowest(first)), static_cast<int>(highest(last))};
@@ -72,7 +63,29 @@ class WedgeShader {
     return cells;
   }
 
-  // Returns the sum of the squares of the samples' doubts.
+  [[nodiscard]] TYNDALL_FN Shaded<Channels> shade(const Strip& strip, const StripSums<Channels>& sums, const Ray& ray,
+                                                  const WholeCells& cells) const {
+    const Blend blend = blend_at(wedge_, strip, ray);
+    Spectrum<Channels> open = grey<Channels>(0.F);
+    const Crossings line = crossings(beam_, wedge_, ray);
+    const StripTables& tables = sums.tables;
+    const int stop = sums.open_count > 0 ? static_cast<int>(highest(cells.last)) : 0;
+    for (int i = 0; i < sums.open_count && sums.open_steps[i].cell < stop; ++i) {
+      const int j = sums.open_steps[i].cell;
+      OpenCell cell{j, {tables.weight[0][j], tables.weight[1][j]}, tables.settled[j], {}};
+      for (int side = 0; side < 2 && tables.factors[0] != nullptr; ++side) cell.factors[side] = tables.factors[side][j];
+      add_open_step(beam_, wedge_, ray, line, cells, blend, cell, sums.steps[sums.open_steps[i].step], open);
+    }
+
+    SliceSums<Channels> settled;
+    for_each_end_tap(beam_, wedge_, ray, cells, [&](Float cell, Float share) TYNDALL_LAMBDA {
+      settled.add_prefix(sums.prefixes, blend, cell, share);
+    });
+    if (any(cells.first > static_cast<float>(sums.first_cell)))
+      settled.add_prefix(sums.prefixes, blend, cells.first, -1.F);
+    return whole_light(ray, cells, blend, settled, open);
+  }
+
   HWY_NOINLINE float shade_strip(int index, Range range) {
     const Strip strip = strip_of(beam_, wedge_, index);
     const Range spanned = find_whole_cells(range);
@@ -82,11 +95,10 @@ class WedgeShader {
       const Sample sample = samples_.at(i, range.end);
       const float* const found = scratch_.whole_cells.data() + 4 * (i - range.begin);
       const WholeCells cells{load(found), load(found + kLanes), {load(found + 2 * kLanes), load(found + 3 * kLanes)}};
-      const Shaded<Channels> shaded = shade(beam_, wedge_, strip, sums, sample.ray, sample.span, cells);
+      Shaded<Channels> shaded = shade(strip, sums, sample.ray, cells);
+      doubt += where(lane_index() < range.end - i, doubt_squared(shaded, task_.mean_light));
+      shaded.light += end_light<Channels>(beam_, sample.ray, sample.span, cells);
       samples_.hold(i, range.end, shaded.light);
-      Float scale = Channels * task_.mean_light + 1e-30F;
-      for (int c = 0; c < Channels; ++c) scale += shaded.light[c];
-      doubt += where(lane_index() < range.end - i, square(min(shaded.doubt / scale, 1.F)));
     }
     return total(doubt);
   }

@@ -40,8 +40,8 @@ TYNDALL_FN Float strip_edge(const Wedge& wedge, int edge) {
 }
 
 TYNDALL_FN Int strip_at(const Wedge& wedge, Float elevation) {
-  return to_int(to_float(to_bits(elevation + wedge.strip_offset) - wedge.first_strip_bits) *
-                (1 / static_cast<float>(wedge.strip_bits)));
+  const Float bits = to_float(to_bits(elevation + wedge.strip_offset) - wedge.first_strip_bits);
+  return to_int(clamp(bits * (1 / static_cast<float>(wedge.strip_bits)), 0.F, static_cast<float>(wedge.strips - 1)));
 }
 
 // The light ray through a point: its distance from the axis for a sun, its angle from the eye for a spot.
@@ -49,6 +49,12 @@ TYNDALL_FN Float light_ray_through(const Beam& beam, const Ray& ray, Float t) {
   const Float y = t * ray.sine;
   if (beam.sun) return y;
   return half_tangent(beam.distance - t * ray.direction.x, y, lamp_distance(passage(beam, ray), t));
+}
+
+// What an Extent bounds: azimuth, elevation, and the light rays through the span's ends.
+TYNDALL_FN Float4 slice_coordinates(const Beam& beam, const Ray& ray, const Span& span, float heading) {
+  return {{azimuth(ray, heading), elevation(ray), light_ray_through(beam, ray, span.start),
+           light_ray_through(beam, ray, span.end)}};
 }
 
 // The same, counted in a wedge's cells.

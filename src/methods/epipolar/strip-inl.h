@@ -15,14 +15,6 @@
 
 TYNDALL_KERNELS_BEGIN
 
-// For each cell.
-struct StripTables {
-  float* weight[2];      // for the strip's lower and upper edges
-  float* settled;        // a blocker at or beyond this is settled
-  float* dropped;        // one at or before this is dropped
-  SliceRow* factors[2];  // of uneven air, on each edge; null if it is even
-};
-
 // The integral of phase, attenuation and 1 / r^2 over cell j, times the view ray's sine. Along the ray, a sun's
 // dt = dy / sine, and a spot's dt / r^2 = d(angle at the lamp) / (distance sine).
 TYNDALL_FN Float cell_weight(const Beam& beam, const Wedge& wedge, const Ray& ray, const Crossings& line, Float j) {
@@ -61,19 +53,6 @@ TYNDALL_FN Float dropped_limit(const Strip& strip, Float j) {
   return strip.line[0].nearness(j) + 0.5F * abs(strip.line[0].per_cell);
 }
 
-// Lanes are slices.
-template <int Channels>
-struct RunningSum {
-  Spectrum<Channels> light[2];
-};
-
-template <int Channels>
-TYNDALL_FN void store_prefix(Prefix<Channels>& prefix, int slice, const RunningSum<Channels>& sum) {
-  for (int side = 0; side < 2; ++side) {
-    for (int c = 0; c < Channels; ++c) store(prefix.light[side][c] + slice, sum.light[side][c]);
-  }
-}
-
 // The light of a cell's settled steps.
 template <int Channels>
 TYNDALL_FN Spectrum<Channels> settled_steps(const LightStep<Channels>* steps, int count, float settled, int slice) {
@@ -85,6 +64,8 @@ TYNDALL_FN Spectrum<Channels> settled_steps(const LightStep<Channels>* steps, in
   }
   return light;
 }
+
+inline constexpr float kBlockMiddle = 0.5F * (kBlockCells - 1);
 
 // Across a block the weight is nearly always a parabola in u, the cells from its middle.
 struct Parabola {
@@ -112,13 +93,29 @@ struct Moments {
 };
 
 template <int Channels>
-TYNDALL_FN void add_moments(const Moments<Channels>& moments, const Parabola (&weight)[2], int slice,
-                            RunningSum<Channels>& sum) {
-  for (int c = 0; c < Channels; ++c) {
+struct MomentSums {
+  Spectrum<Channels> light[3] = {grey<Channels>(0.F), grey<Channels>(0.F), grey<Channels>(0.F)};
+
+  // Of cell i in the block.
+  TYNDALL_FN void add(int i, const Spectrum<Channels>& settled) {
+    const float u = static_cast<float>(i) - kBlockMiddle;
+    light[0] += settled;
+    light[1] += settled * u;
+    light[2] += settled * (u * u);
+  }
+
+  TYNDALL_FN void store_in(Moments<Channels>& moments, int slice) const {
     for (int power = 0; power < 3; ++power) {
-      const Float moment = load(moments.light[power][c] + slice);
-      for (int side = 0; side < 2; ++side) sum.light[side][c] += moment * weight[side].coefficient[power];
+      for (int c = 0; c < Channels; ++c) store(moments.light[power][c] + slice, light[power][c]);
     }
+  }
+};
+
+template <int Channels>
+TYNDALL_FN void add_moments(const Moments<Channels>& moments, const Parabola& weight, int slice,
+                            Spectrum<Channels>& sum) {
+  for (int c = 0; c < Channels; ++c) {
+    for (int power = 0; power < 3; ++power) sum[c] += load(moments.light[power][c] + slice) * weight.coefficient[power];
   }
 }
 

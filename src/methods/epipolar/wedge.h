@@ -6,7 +6,6 @@
 #pragma once
 
 #include <limits>
-#include <optional>
 
 #include "optics/beam.h"
 
@@ -56,6 +55,9 @@ struct Wedge {
   int strip_bits = 0;
   int strips = 0;
   float grain_angle = 0;  // between the view rays on which the air is sampled
+
+  // With room for the prefix after the last cell.
+  [[nodiscard]] constexpr int blocks() const { return cells / kBlockCells + 1; }
 };
 
 // Each row of 16 holds a value for every slice.
@@ -85,21 +87,5 @@ inline bool uses_slices(const Settings& settings, const Beam& beam) {
 
 // Whether weights differ from slice to slice.
 constexpr bool is_uneven(const Air& air) { return air.varies || air.noise_count > 0; }
-
-// The rms error, as a share of the light, past which a wedge is divided and shaded again. Fine noise is faded out
-// before slices would resolve it, so dividing does not help that.
-constexpr float tolerated_doubt(const Beam& beam) {
-  return (beam.air.noise_count > 0 ? 0.008F : 0.003F) * beam.detail.coarseness * beam.detail.coarseness *
-         beam.detail.coarseness;
-}
-
-// Into how many wedges these samples must be divided for slices as close as the light's detail asks.
-int wedges_needed(const Beam& beam, const Extent& extent);
-
-// A wedge of one cell that covers the samples. None if its light rays fan out too far.
-std::optional<Wedge> aim_wedge(const Beam& beam, const Extent& extent, float heading);
-
-// Divides it into cells and strips, given the texels that it crosses. None if marching would cost less.
-std::optional<Wedge> divide_wedge(const Beam& beam, const Extent& extent, Wedge wedge, float texels);
 
 }  // namespace tyndall

@@ -13,7 +13,14 @@ TYNDALL_KERNELS_BEGIN
 struct Marching {
   int steps = 0;  // 0: as many as each ray needs
   float jitter = 0;
+  int part = 0;  // Threads that share a ray each take every `parts`th run of steps.
+  int parts = 1;
 };
+
+// Other methods march with the defaults what they cannot serve.
+constexpr Marching marching_of(const Settings& settings) {
+  return settings.method == Method::march ? Marching{settings.steps, static_cast<float>(settings.jitter)} : Marching{};
+}
 
 // An offset in -0.5..0.5 from the plastic number's sequence: neighbours differ widely, so the grain is fine and even.
 TYNDALL_FN Float pixel_offset(Float x, Float y) {
@@ -55,7 +62,8 @@ TYNDALL_BIG_FN Spectrum<Channels> march(const Beam& beam, const Marching& marchi
 
   Spectrum<Channels> light = grey<Channels>(0.F);
   const int most = static_cast<int>(highest(steps));
-  for (int step = 0; step < most; step += kStride) {
+  for (int step = marching.part * kStride; step < most; step += marching.parts * kStride) {
+    if (marching.parts > 1) from = station(step);
     const int stop = step + kStride < most ? step + kStride : most;
     bool shadowed = beam.shadow.texels != nullptr;
     if (shadowed) {
