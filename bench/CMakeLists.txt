@@ -1,8 +1,17 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 
-foreach(name controls survey)
+foreach(name controls speed survey)
   add_executable(tyndall-${name} ${name}.cpp)
   target_link_libraries(tyndall-${name} PRIVATE tyndall_io tyndall_test_support CLI11::CLI11 fmt::fmt)
   set_target_properties(tyndall-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endforeach()
+
+find_package(TBB CONFIG REQUIRED)
+target_sources(tyndall-speed PRIVATE baseline.cpp)
+target_link_libraries(tyndall-speed PRIVATE TBB::tbb)
+if(CMAKE_CUDA_COMPILER AND TYNDALL_CUDA)
+  target_sources(tyndall-speed PRIVATE baseline.cu)
+  target_compile_definitions(tyndall-speed PRIVATE TYNDALL_HAS_CUDA)
+  target_compile_options(tyndall-speed PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--use_fast_math>")
+endif()

@@ -72,7 +72,8 @@ void run(const io::Shot& shot, const std::vector<std::string>& only, int stride,
     throw Error("--stride must divide both sides of the frame");
   Picture output(depth.width, depth.height, 3);
   double plain = 0;
-  fmt::print("{:<14} {:>9} {:>7} {:>7} {:>8}\n", "control", "ms", "ratio", "rms %", "p99.9 %");
+  fmt::print("{:<14} {:>9} {:>7} {:>7} {:>8} {:>13}\n", "control", "ms", "ratio", "rms %", "p99.9 %",
+             job.device == Device::cuda ? "rms to cpu %" : "");
   for (const Control& control : controls()) {
     if (plain > 0 && !only.empty() && std::ranges::count(only, control.name) == 0) continue;
     Scene scene = shot.scene();
@@ -86,6 +87,15 @@ void run(const io::Shot& shot, const std::vector<std::string>& only, int stride,
       scene.plate.image = {};
       const Score error = score(thinned(output.view(), stride), render_reference(scene, stride).view());
       fmt::print(" {:>7.3f} {:>8.2f}", error.rms, error.tail);
+    } else {
+      fmt::print("{:17}", "");
+    }
+    if (job.device == Device::cuda) {
+      Job on_cpu = job;
+      on_cpu.device = Device::cpu;
+      Picture want = output;
+      Renderer().render(scene, {.quality = control.quality}, want.mutable_view(), on_cpu);
+      fmt::print(" {:>13.4f}", score(output.view(), want.view()).rms);
     }
     fmt::print("\n");
   }
@@ -107,7 +117,10 @@ int main(int argc, char** argv) try {
   app.add_option("--stride", stride, "Score one pixel in this many, each way")->check(CLI::IsMember({1, 3, 5, 15}));
   app.add_option("--runs", runs, "Timed renders of each")->check(CLI::PositiveNumber);
   app.add_option("--threads", job.threads, "0 is one for each core");
+  bool cuda = false;
+  app.add_flag("--cuda", cuda, "Render on the GPU");
   CLI11_PARSE(app, argc, argv);
+  job.device = cuda ? tyndall::Device::cuda : tyndall::Device::cpu;
   tyndall::test::run({path, tyndall::Pass::composite}, only, stride, runs, job);
   return 0;
 } catch (const std::exception& error) {

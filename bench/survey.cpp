@@ -18,11 +18,13 @@ struct Options {
   int size = 1920;
   int stride = 5;
   bool march = false;
+  bool cuda = false;
 };
 
 int survey(const Options& options) {
   Job job;
   job.pass = Pass::light;
+  job.device = options.cuda ? Device::cuda : Device::cpu;
   Score worst;
   double slowest = 0;
   double log_time = 0;
@@ -65,6 +67,7 @@ int main(int argc, char** argv) try {
   app.add_option("--stride", options.stride, "Score one pixel in this many, each way")
       ->check(CLI::IsMember({1, 3, 5, 7, 9}));
   app.add_flag("--march", options.march, "Survey the march in place of the default");
+  app.add_flag("--cuda", options.cuda, "Render on the GPU");
   CLI11_PARSE(app, argc, argv);
   return tyndall::test::survey(options);
 } catch (const std::exception& error) {

@@ -10,10 +10,13 @@ add_library(tyndall_core STATIC
   optics/beam.cpp
   optics/detail.cpp
   optics/parts.cpp
+  render/device_choice.cpp
   render/frame.cpp
+  render/gpu_renderer.cpp
   render/maps.cpp
   render/preview.cpp
   render/renderer.cpp
+  render/transfers.cpp
   scene/light_table.cpp
   scene/parameters.cpp
   scene/scene_table.cpp
@@ -23,18 +26,19 @@ target_link_libraries(tyndall_core PRIVATE hwy::hwy TBB::tbb)
 
 # The lane types wrap vectors in structs, which rules out the targets whose vectors have no size.
 target_compile_definitions(tyndall_core PRIVATE
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
-target_compile_options(tyndall_core PRIVATE -ffp-contract=fast -fno-math-errno)
+  "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)>")
+target_compile_options(tyndall_core PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=fast;-fno-math-errno>")
 
-if(TYNDALL_CUDA_CHECK)
-  include(CheckLanguage)
-  check_language(CUDA)
-  if(CMAKE_CUDA_COMPILER)
-    set(CMAKE_CUDA_ARCHITECTURES 75-virtual)
-    enable_language(CUDA)
-    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "CMake 3.25.1 does not know it")
-    add_library(tyndall_cuda_check OBJECT backends/cuda/march.cu)
-    target_compile_options(tyndall_cuda_check PRIVATE --expt-relaxed-constexpr)
-    target_include_directories(tyndall_cuda_check PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
-  endif()
+if(CMAKE_CUDA_COMPILER AND TYNDALL_CUDA)
+  target_sources(tyndall_core PRIVATE
+    backends/cuda/cuda_backend.cu
+    backends/cuda/each_ray.cu
+    backends/cuda/passes.cu
+    backends/cuda/slices.cu
+    backends/cuda/wedges.cu)
+  # Here fast math only trades the last bits of division, roots and exp, and denormals. Infinity and NaN keep their meanings.
+  target_compile_options(tyndall_core PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--use_fast_math>"
+    "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${TYNDALL_WERROR}>>:--Werror=all-warnings>")
+else()
+  target_sources(tyndall_core PRIVATE backends/cuda/no_gpu.cpp)
 endif()

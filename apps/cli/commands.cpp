@@ -19,11 +19,11 @@ io::Shot load(const ShotOptions& options) {
   return {options.path, options.job.pass, options.overrides};
 }
 
-io::Image render_and_warn(Renderer& renderer, const io::Shot& shot, const Job& job) {
-  io::Image output = shot.make_output();
+Device render_and_warn(Renderer& renderer, const io::Shot& shot, const Job& job, io::Image& output) {
+  output = shot.make_output();
   const Report report = renderer.render(shot.scene(), shot.settings(), output.mutable_view(), job);
   for (const std::string& warning : shot.warnings(report)) fmt::print(stderr, "tyndall: warning: {}\n", warning);
-  return output;
+  return report.device;
 }
 
 double median(std::vector<double> values) {
@@ -47,24 +47,34 @@ void render(const ShotOptions& options, const std::vector<std::filesystem::path>
     Job job = options.job;
     layers = io::make_layers(layer_names, shot.scene(), shot.frame(), job.layers);
     Renderer renderer;
-    image = render_and_warn(renderer, shot, job);
+    render_and_warn(renderer, shot, job, image);
   }
   io::write_outputs(outputs, image, layers);
 }
 
 void bench(ShotOptions options, int runs) {
   options.job.pass = Pass::light;
-  const Job& job = options.job;
+  Job& job = options.job;
+  job.renders = runs + 1;
   const io::Shot shot = load(options);
   Renderer renderer;
-  io::Image output = render_and_warn(renderer, shot, job);  // the warm-up
-  fmt::print("size {}x{}\nlights {}\nvector-target {}\n", output.width(), output.height(), shot.scene().lights.size(),
-             job.vector_target.empty() ? vector_targets().front() : job.vector_target);
+  io::Image output;
+  job.device = render_and_warn(renderer, shot, job, output);  // the warm-up
+  fmt::print("size {}x{}\nlights {}\n", output.width(), output.height(), shot.scene().lights.size());
+  // On a card, the inputs stay there and so does the light.
+  const GpuImage on_card = job.device == Device::cuda ? GpuImage(output.width(), output.height(), 3) : GpuImage();
+  const MutableImageView target = job.device == Device::cuda ? on_card.view() : output.mutable_view();
+  if (job.device == Device::cuda) {
+    fmt::print("device cuda\n");
+  } else {
+    fmt::print("device cpu\nvector-target {}\n",
+               job.vector_target.empty() ? vector_targets().front() : job.vector_target);
+  }
 
   std::vector<double> seconds;
   for (int run = 1; run <= runs; ++run) {
     const auto start = std::chrono::steady_clock::now();
-    renderer.render(shot.scene(), shot.settings(), output.mutable_view(), job);
+    renderer.render(shot.scene(), shot.settings(), target, job);
     seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     fmt::print("run {} {:.6f}\n", run, seconds.back());
   }

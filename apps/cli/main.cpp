@@ -40,7 +40,7 @@ void add_shot_options(CLI::App& command, Arguments& arguments) {
       ->allow_extra_args(false);
   command.add_option("--quality", arguments.quality, "preview, final (the default), or the slow and exact reference");
   command.add_option("--method", arguments.method, "epipolar (the default) or march");
-  command.add_option("--device", arguments.device, "auto (the default) or cpu")
+  command.add_option("--device", arguments.device, "auto (the default: whichever finishes sooner), cpu or cuda")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}).description(""));
   command.add_option("--threads", arguments.job.threads, "How many threads; 0 (the default) is one for each core")
       ->check(CLI::Range(0, kMaxThreads).description(""));
@@ -49,11 +49,11 @@ void add_shot_options(CLI::App& command, Arguments& arguments) {
 }
 
 ShotOptions shot_options(const Arguments& arguments) {
-  if (arguments.device == "cuda") throw Error("--device cuda is not available in this version; use cpu or auto");
   if (!arguments.frames.empty()) throw Error("--frames is not available in this version; render one frame at a time");
 
   ShotOptions options{arguments.shot, {}, arguments.job};
   options.job.pass = arguments.pass == "light" ? Pass::light : Pass::composite;
+  if (arguments.device != "auto") options.job.device = arguments.device == "cpu" ? Device::cpu : Device::cuda;
   for (const std::string& assignment : arguments.assignments) {
     options.overrides.push_back({assignment, "--set " + assignment});
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace tyndall {
 
@@ -28,11 +29,15 @@ struct BasicImageView {
   int channels = 0;
   std::ptrdiff_t pixel_stride = channels;
   std::ptrdiff_t row_stride = pixel_stride * width;
+  bool on_gpu = false;  // `data` is a CUDA device pointer
+  // Where this is not 0, a renderer takes an input with the same pointer, layout and version as in its last render to
+  // have the same pixels, and does not send them to the GPU again.
+  std::uint64_t version = 0;
 
   [[nodiscard]] constexpr bool empty() const { return data == nullptr; }
   [[nodiscard]] constexpr T* at(int x, int y) const { return data + y * row_stride + x * pixel_stride; }
   [[nodiscard]] constexpr BasicImageView<const float> read_only() const {
-    return {data, width, height, channels, pixel_stride, row_stride};
+    return {data, width, height, channels, pixel_stride, row_stride, on_gpu, version};
   }
 };
 

@@ -8,13 +8,16 @@
 #include <string>
 #include <vector>
 
-#include "tyndall/error.h"
+#include "tyndall/gpu.h"
 #include "tyndall/image.h"
 #include "tyndall/scene.h"
 
 namespace tyndall {
 
 enum class Pass { composite, light };
+
+// `automatic` is whichever should finish sooner, and the CPU if the GPU is absent or runs out of memory.
+enum class Device { automatic, cpu, cuda };
 
 // Calls body(i) once for each i in [0, count), on any threads and in any order, and returns when all are done.
 using ParallelFor = std::function<void(std::size_t count, const std::function<void(std::size_t)>& body)>;
@@ -39,18 +42,23 @@ struct Job {
   ParallelFor parallel_for;                   // the caller's threads, in place of ours
   const std::atomic<bool>* cancel = nullptr;  // once it is true the render stops soon, part written
   std::string vector_target;                  // one of vector_targets(); empty for the first
+  Device device = Device::automatic;
+  int renders = 1;         // how many like this one are to come, to weigh against CUDA's start-up
+  void* stream = nullptr;  // the cudaStream_t to work on; null for the default
 };
 
 struct Report {
   bool cancelled = false;
   std::size_t nan_depths = 0;            // pixels of the depth pass that were NaN
   std::vector<std::size_t> nan_shadows;  // the same for each light's shadow map
+  Device device = Device::cpu;           // the one that was used
+  std::size_t uploaded_bytes = 0;        // of images, to the GPU
 };
 
 // The instruction sets that this build has and this processor runs, fastest first.
 std::vector<std::string> vector_targets();
 
-// Keeps working memory between renders, but no result. Use each from one thread at a time.
+// Keeps working memory between renders, and inputs on the GPU, but no result. Use each from one thread at a time.
 class Renderer {
  public:
   Renderer();
@@ -61,7 +69,8 @@ class Renderer {
   ~Renderer();
 
   // Writes the first three channels of `output`, which is the size of the depth pass and overlaps no input.
-  // Throws Error, with nothing written, if the scene or the job cannot be rendered.
+  // Returns when the work is done, on a stream too. Throws Error, with nothing written, if the scene or the job cannot
+  // be rendered.
   Report render(const Scene& scene, const Settings& settings, const MutableImageView& output, const Job& job = {});
 
  private:

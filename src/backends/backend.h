@@ -36,9 +36,9 @@ class Backend {
   // Room for `floats` and a vector more. What the store held before is lost.
   virtual float* reserve(Store store, std::size_t floats) = 0;
 
-  // `count` counters at 0, in place of the last, and the value of one when the work so far is done.
+  // `count` counters at 0, in place of the last, and their values when the work so far is done.
   virtual int* make_counters(std::size_t count) = 0;
-  virtual int read_counter(const int* counter) = 0;
+  virtual std::span<const int> read_counters() = 0;
 
   virtual void run(const GridPass& pass, const Rect& grid) = 0;
 

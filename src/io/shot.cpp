@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "io/image_file.h"
+#include "render/images.h"
 
 namespace tyndall::io {
 namespace {
@@ -137,6 +139,9 @@ void Shot::attach_images() {
     file_.scene.lights[i].shadow.image = view_display_window(lights_[i].shadow);
     file_.scene.lights[i].cookie.image = view_display_window(lights_[i].cookie);
   }
+  // A shot's pixels never change, and a later shot may have the same addresses.
+  static std::atomic<std::uint64_t> shots = 0;
+  for_each_input(file_.scene, Pass::composite, [version = ++shots](ImageView& image) { image.version = version; });
 }
 
 Image Shot::make_output() const { return plate_.pixels.empty() ? Image(frame_, 3) : plate_; }

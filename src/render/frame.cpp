@@ -78,9 +78,9 @@ class Frame {
   }
 
   Report report() {
-    Report report{cancelled(), static_cast<std::size_t>(backend_.read_counter(counters_)), {}};
-    for (std::size_t i = 0; i < loaded_.size(); ++i)
-      report.nan_shadows.push_back(backend_.read_counter(counters_ + 1 + 2 * i));
+    const std::span<const int> counts = backend_.read_counters();
+    Report report{cancelled(), static_cast<std::size_t>(counts[0]), {}};
+    for (std::size_t i = 0; i < loaded_.size(); ++i) report.nan_shadows.push_back(counts[1 + 2 * i]);
     return report;
   }
 
@@ -144,9 +144,8 @@ class Frame {
     Beam whole = make_beam(scene_, light);
     if (gathering.splash.empty()) whole.splash = {};
     if (is_black(whole.power) && is_black(whole.splash)) return;
-    int* const counters = counters_ + 1 + 2 * index;
-    load_shadow(backend_, light, loaded_[index] ? nullptr : counters, whole);
-    load_cookie(backend_, light.cookie, counters + 1, whole);
+    load_shadow(backend_, light, loaded_[index] ? nullptr : counters_ + 1 + 2 * index, whole);
+    load_cookie(backend_, light.cookie, counters_, 2 + 2 * index, whole);
     loaded_[index] = true;
 
     for (Beam& beam : parts_of(whole, light)) {

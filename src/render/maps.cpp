@@ -92,19 +92,19 @@ void load_shadow(Backend& backend, const Light& light, int* nans, Beam& beam) {
   if (map.penumbra.per_nearness > 0 || map.penumbra.per_depth > 0) build_penumbra(backend, beam);
 }
 
-void load_cookie(Backend& backend, const Cookie& cookie, int* coloured, Beam& beam) {
+void load_cookie(Backend& backend, const Cookie& cookie, int* counters, std::size_t counter, Beam& beam) {
   const ImageView& image = cookie.image;
   if (image.empty()) return;
   const Rect size{0, 0, image.width + 2, image.height + 2};
-  const auto decode = [&](int channels, int* counter) {
+  const auto decode = [&](int channels, int* coloured) {
     float* const texels = reserve(backend, Store::cookie, {0, 0, size.width * (channels == 1 ? 1 : 4), size.height});
-    backend.run(DecodeCookie{image, single(cookie.strength), single(cookie.color_strength), channels, texels, counter},
+    backend.run(DecodeCookie{image, single(cookie.strength), single(cookie.color_strength), channels, texels, coloured},
                 size);
     beam.cookie = {texels, image.width, image.height, channels, beam.cookie.zoom};
   };
   // Tried as grey first, which makes all the later work a third as large.
-  decode(1, coloured);
-  if (backend.read_counter(coloured) != 0) decode(3, nullptr);
+  decode(1, counters + counter);
+  if (backend.read_counters()[counter] != 0) decode(3, nullptr);
 }
 
 }  // namespace tyndall

@@ -5,9 +5,13 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "backends/cpu/cpu_backend.h"
+#include "render/device_choice.h"
 #include "render/frame.h"
+#include "render/gpu_renderer.h"
+#include "render/images.h"
 #include "tyndall/parameters.h"
 
 namespace tyndall {
@@ -32,12 +36,8 @@ void check_job(const Scene& scene, const MutableImageView& output, const Job& jo
                 (channels > 1 ? ", with at least three channels" : ""));
   };
   check("the output", output, 3);
-  const Layers& layers = job.layers;
-  for (const MutableImageView* layer :
-       {&layers.light, &layers.haze, &layers.splash, &layers.transmittance, &layers.depth}) {
-    if (!layer->empty()) check("each layer", *layer, layer == &layers.depth ? 1 : 3);
-  }
-  for (const auto& [name, layer] : layers.groups) check("the layer of group \"" + name + "\"", layer, 3);
+  for_each_layer(job.layers,
+                 [&](const MutableImageView& layer, int channels) { check("each layer", layer, channels); });
   const Rect& region = job.region;
   if (!region.empty() && (region.x < 0 || region.y < 0 || region.x > depth.width - region.width ||
                           region.y > depth.height - region.height)) {
@@ -47,6 +47,13 @@ void check_job(const Scene& scene, const MutableImageView& output, const Job& jo
   if (job.pass == Pass::composite && scene.plate.image.empty()) {
     throw InvalidParameter("plate.image", "the composite needs a plate; give one, or render the light pass");
   }
+}
+
+bool has_image_on_gpu(const Scene& scene, const MutableImageView& output, const Job& job) {
+  bool found = output.on_gpu;
+  for_each_input(scene, job.pass, [&](const ImageView& image) { found = found || image.on_gpu; });
+  for_each_layer(job.layers, [&](const MutableImageView& layer, int /*channels*/) { found = found || layer.on_gpu; });
+  return found;
 }
 
 }  // namespace
@@ -59,6 +66,7 @@ std::vector<std::string> vector_targets() {
 
 struct Renderer::Memory {
   CpuBackend cpu;
+  std::optional<GpuRenderer> gpu;
   tbb::task_arena arena;
   int arena_threads = 0;
 
@@ -86,6 +94,23 @@ Report Renderer::render(const Scene& scene, const Settings& settings, const Muta
 
   Job resolved = job;
   if (job.region.empty()) resolved.region = {0, 0, output.width, output.height};
+
+  const bool on_gpu = has_image_on_gpu(scene, output, job);
+  if (on_gpu && job.device == Device::cpu)
+    throw Error("the CPU cannot render images that are on the GPU; download them, or use CUDA");
+  const bool needs_gpu = on_gpu || job.device == Device::cuda;
+  const int cores = tbb::info::default_concurrency();
+  const int threads = job.threads == 0 ? cores : std::min(job.threads, cores);
+  if (needs_gpu ||
+      (job.device == Device::automatic && gpu_is_sooner(scene, settings, job, threads, memory_->gpu.has_value()))) {
+    try {
+      if (!memory_->gpu) memory_->gpu.emplace();
+      return memory_->gpu->render(scene, settings, output, resolved);
+    } catch (const GpuError&) {
+      memory_->gpu.reset();
+      if (needs_gpu) throw;
+    }
+  }
   memory_->cpu.configure(kernels, job.parallel_for ? job.parallel_for : memory_->own_threads(job.threads), job.cancel);
   return render_frame(memory_->cpu, scene, settings, output, resolved);
 }

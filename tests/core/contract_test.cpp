@@ -66,6 +66,7 @@ TEST_P(Contract, ThreadsChangeNoBit) {
 }
 
 TEST_P(Contract, TheCallersLoopChangesNoBit) {
+  if (job.device == Device::cuda) GTEST_SKIP() << "a GPU has no use for the caller's threads";
   const Picture want = render();
   std::size_t calls = 0;
   job.parallel_for = [&](std::size_t count, const auto& body) {
@@ -192,6 +193,7 @@ TEST_P(Contract, ARendererRemembersNothing) {
 }
 
 TEST_P(Contract, CancellingStopsTheRender) {
+  if (job.device == Device::cuda) GTEST_SKIP() << "this cancels from the caller's threads, which a GPU does not use";
   job.pass = Pass::light;
   std::atomic<bool> cancel = false;
   std::size_t calls = 0;

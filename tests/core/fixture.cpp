@@ -28,9 +28,31 @@ bool within(double got, double want, double tolerance) { return std::abs(got - w
 
 }  // namespace
 
+Job Variant::job() const {
+  Job job;
+  job.pass = Pass::light;
+  job.device = target == "cuda" ? Device::cuda : Device::cpu;
+  if (job.device == Device::cpu) job.vector_target = target;
+  return job;
+}
+
+const std::string& gpu_absence() {
+  static const std::string reason = []() -> std::string {
+    try {
+      const GpuImage probe(1, 1, 1);
+      return {};
+    } catch (const GpuError& error) {
+      return error.what();
+    }
+  }();
+  return reason;
+}
+
 std::vector<Variant> variants() {
+  std::vector<std::string> targets = vector_targets();
+  if (gpu_absence().empty()) targets.emplace_back("cuda");
   std::vector<Variant> all;
-  for (const std::string& target : vector_targets()) {
+  for (const std::string& target : targets) {
     for (const NamedSettings& method : kMethods) all.push_back({target, method});
   }
   return all;

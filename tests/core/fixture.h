@@ -1,4 +1,4 @@
-// The base scene, and a fixture that runs a test through every method on every vector target.
+// The base scene, and a fixture that runs a test through every method on every vector target, and any GPU.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -28,9 +28,14 @@ inline constexpr std::array kMethods = {
 };
 
 struct Variant {
-  std::string target;
+  std::string target;  // a vector target, or "cuda"
   NamedSettings method;
+
+  [[nodiscard]] Job job() const;
 };
+
+// Why there is no GPU to test; empty if there is one, and then it is among the variants.
+const std::string& gpu_absence();
 
 std::vector<Variant> variants();
 std::ostream& operator<<(std::ostream& out, const Variant& variant);
@@ -62,11 +67,6 @@ testing::AssertionResult is_finite_and_not_negative(const Picture& picture);
 
 class EveryMethod : public testing::TestWithParam<Variant> {
  protected:
-  EveryMethod() {
-    job.pass = Pass::light;
-    job.vector_target = GetParam().target;
-  }
-
   // Into a picture that starts at -1. Leaves its report in `report`.
   Picture render();
 
@@ -88,7 +88,7 @@ class EveryMethod : public testing::TestWithParam<Variant> {
   Shot shot = base_shot();
   Scene& scene = shot.scene;
   Settings settings = GetParam().method.settings;
-  Job job;
+  Job job = GetParam().job();
   Report report;
 };
 

@@ -19,9 +19,7 @@ TEST_P(Generated, MeetsTheAccuracyBar) {
   for (const Variant& variant : variants()) {
     const Settings& settings = variant.method.settings;
     if (settings.quality == Quality::reference) continue;
-    Job job;
-    job.vector_target = variant.target;
-    const Picture got = render_light(settings.method == Method::march ? sparse : shot.scene, settings, job);
+    const Picture got = render_light(settings.method == Method::march ? sparse : shot.scene, settings, variant.job());
     EXPECT_TRUE(is_finite_and_not_negative(got)) << shot.name << ", " << variant;
     EXPECT_TRUE(meets_bar(thinned(got.view(), got.width / want.width), want.view())) << shot.name << ", " << variant;
   }

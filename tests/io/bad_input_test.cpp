@@ -119,7 +119,7 @@ TEST_F(BadInput, Usage) {
 }
 
 TEST_F(BadInput, WhatThisVersionLacks) {
-  for (const char* option : {"--device cuda", "--frames 1-3"}) {
+  for (const char* option : {"--frames 1-3"}) {
     expect_refusal(option, {"not available in this version"});
   }
 }

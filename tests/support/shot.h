@@ -21,6 +21,7 @@ struct Shot {
 inline Picture render_light(const Scene& scene, const Settings& settings = {}, Job job = {}) {
   Picture light(scene.plate.depth.image.width, scene.plate.depth.image.height, 3, -1);
   job.pass = Pass::light;
+  if (job.device == Device::automatic) job.device = Device::cpu;
   Renderer().render(scene, settings, light.mutable_view(), job);
   return light;
 }

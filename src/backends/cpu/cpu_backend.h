@@ -19,7 +19,7 @@ class CpuBackend final : public Backend {
 
   float* reserve(Store store, std::size_t floats) override;
   int* make_counters(std::size_t count) override;
-  int read_counter(const int* counter) override { return *counter; }
+  std::span<const int> read_counters() override { return counters_; }
   void run(const GridPass& pass, const Rect& grid) override;
   void load_depths(const DepthImage& source, std::span<const DepthSample> samples) override;
   void add_beam(const Beam& beam, const Settings& settings, const MutableImageView& target,

@@ -137,7 +137,7 @@ TYNDALL_FN bool make_cell(const Beam& beam, const Wedge& wedge, const Sweep& swe
     return carries;
   };
   const Blockers view = blockers_in_view(beam, sweep, texel, j);
-  const bool soft = wedge.steps == kSoftSteps;
+  const bool soft = beam.shadow.penumbra.layers != nullptr;
   const Float nearest = max(view.nearest, shadow.nearest);
   const Visibility<kHardSteps> hard = hard_steps(
       beam, texel, dx, dy, {view.farthest, soft ? nearest + 0.01F * (nearest - view.farthest) : view.nearest});

@@ -63,7 +63,7 @@ TYNDALL_FN bool aim_wedge(const Beam& beam, const Extent& extent, float heading,
   wedge = {};
   wedge.heading = heading;
   wedge.grain_angle = std::min(grain_angle(beam, extent), kWidestPixels * beam.view.pixel_angle);
-  if (beam.shadow.texels != nullptr) wedge.steps = beam.shadow.penumbra.layers != nullptr ? kSoftSteps : kHardSteps;
+  wedge.steps = steps_per_cell(beam);
   wedge.first_azimuth = extent.azimuth.low;
   wedge.turn = turn_of(extent.azimuth);
   const float spacing = std::max(extent.azimuth.high - extent.azimuth.low, 1e-9F) / (kSlices - 1);

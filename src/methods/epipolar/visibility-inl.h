@@ -23,8 +23,8 @@ struct Visibility {
 TYNDALL_FN Visibility<kHardSteps> hard_steps(const Beam& beam, const Projected& texel, Float dx, Float dy,
                                              const Blockers& view) {
   const auto in_view = [&](Float blocker) TYNDALL_LAMBDA { return min(max(blocker, view.farthest), view.nearest); };
-  // A small filter's taps are kept for the second pass.
-  constexpr int kKeptSide = 4;
+  // On the CPU, where gathers are dear, a small filter's taps are kept for the second pass.
+  constexpr int kKeptSide = kLanes > 1 ? 4 : 1;
   Float kept[kKeptSide * kKeptSide][2];
   int taps = 0;
   // Sums are taken from `nearest`, so that a step that is wholly hidden is exactly 0.
@@ -44,7 +44,7 @@ TYNDALL_FN Visibility<kHardSteps> hard_steps(const Beam& beam, const Projected& 
     steps.share[1] += tap - far;
     steps.blocker[1] += (tap - far) * nearness;
   };
-  if (beam.shadow.taps <= kKeptSide) {
+  if (kKeptSide > 1 && beam.shadow.taps <= kKeptSide) {
     for (int i = 0; i < taps; ++i) divide(kept[i][0], kept[i][1]);
   } else {
     for_each_tap(beam.shadow, texel, dx, dy,

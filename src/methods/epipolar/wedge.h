@@ -85,6 +85,11 @@ inline bool uses_slices(const Settings& settings, const Beam& beam) {
   return settings.method == Method::epipolar && settings.quality != Quality::reference && !beam.even();
 }
 
+constexpr int steps_per_cell(const Beam& beam) {
+  if (beam.shadow.texels == nullptr) return 1;
+  return beam.shadow.penumbra.layers != nullptr ? kSoftSteps : kHardSteps;
+}
+
 // Whether weights differ from slice to slice.
 constexpr bool is_uneven(const Air& air) { return air.varies || air.noise_count > 0; }
 

@@ -15,6 +15,7 @@ struct Marching {
   float jitter = 0;
   int part = 0;  // Threads that share a ray each take every `parts`th run of steps.
   int parts = 1;
+  int run = 16;  // steps between looks at the pyramid
 };
 
 // Other methods march with the defaults what they cannot serve.
@@ -48,7 +49,6 @@ TYNDALL_FN Float steps_needed(const Beam& beam, const Station& first, const Stat
 template <int Channels>
 TYNDALL_BIG_FN Spectrum<Channels> march(const Beam& beam, const Marching& marching, const Ray& ray, const Span& span,
                                         Float offset) {
-  constexpr int kStride = 16;  // steps between looks at the pyramid
   const Passage lamp = passage(beam, ray);
   Station from = station_at(beam, ray, lamp, span.start);
   const Station last = station_at(beam, ray, lamp, span.end);
@@ -62,9 +62,9 @@ TYNDALL_BIG_FN Spectrum<Channels> march(const Beam& beam, const Marching& marchi
 
   Spectrum<Channels> light = grey<Channels>(0.F);
   const int most = static_cast<int>(highest(steps));
-  for (int step = marching.part * kStride; step < most; step += marching.parts * kStride) {
+  for (int step = marching.part * marching.run; step < most; step += marching.parts * marching.run) {
     if (marching.parts > 1) from = station(step);
-    const int stop = step + kStride < most ? step + kStride : most;
+    const int stop = step + marching.run < most ? step + marching.run : most;
     bool shadowed = beam.shadow.texels != nullptr;
     if (shadowed) {
       const Station to = station(stop);

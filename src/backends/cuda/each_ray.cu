@@ -1,0 +1,78 @@
+// The methods that take each ray alone.
+#include "backends/cuda/slices.cuh"
+#include "methods/epipolar/rings-inl.h"
+#include "methods/reference/reference-inl.h"
+
+namespace tyndall::cuda {
+namespace {
+
+// Threads enough to fill a large card.
+constexpr int kBusyThreads = 1 << 18;
+
+// Over the `parts` threads that share a ray.
+TYNDALL_FN float shared_total(float value, int parts) {
+  for (int apart = 1; apart < parts; apart *= 2) value += __shfl_xor_sync(kWholeWarp, value, apart);
+  return value;
+}
+
+template <int Channels, bool Plain>
+__global__ __launch_bounds__(kBlockThreads) void march_rays(const __grid_constant__ Beam beam, Marching marching,
+                                                            Rays rays, Target target, const int* list, int count) {
+  assume_plain<Plain>(beam);
+  const int place = thread_index() / marching.parts;
+  marching.part = thread_index() % marching.parts;
+  const int index = place >= count ? 0 : (list != nullptr ? list[place] : place);
+  const Pixel pixel = pixel_of(rays, index);
+  const Ray ray = ray_of(beam, rays, index, pixel);
+  const Span span = lit_span(beam, ray, rays.depths[index]);
+  const bool wanted = place < count && span.start < span.end && target.region.contains(pixel.x, pixel.y);
+  Spectrum<Channels> light = grey<Channels>(0.F);
+  if (wanted) light = march<Channels>(beam, marching, ray, span, pixel_offset(to_float(pixel.x), to_float(pixel.y)));
+  for (int c = 0; c < Channels; ++c) light[c] = shared_total(light[c], marching.parts);
+  if (wanted && marching.part == 0) deposit(beam, rays, target, index, pixel, light);
+}
+
+template <int Channels>
+__global__ __launch_bounds__(kBlockThreads) void reference_rays(const __grid_constant__ Beam beam, Rays rays,
+                                                                Target target) {
+  const int index = thread_index();
+  if (index >= rays.count) return;
+  const Pixel pixel = pixel_of(rays, index);
+  const Ray ray = ray_of(beam, rays, index, pixel);
+  const Span span = lit_span(beam, ray, rays.depths[index]);
+  if (span.start < span.end && target.region.contains(pixel.x, pixel.y)) {
+    deposit(beam, rays, target, index, pixel, reference<Channels>(beam, ray, span));
+  }
+}
+
+template <int Channels, bool Plain>
+__global__ __launch_bounds__(kBlockThreads) void probe_rays(const __grid_constant__ Beam beam, Rays rays, float* sums) {
+  assume_plain<Plain>(beam);
+  const Marching marching{kProbeSteps, 1, thread_index() % kProbeParts, kProbeParts, kProbeSteps / kProbeParts};
+  const float light = probe_light<Channels>(beam, rays.grid, rays.depths, thread_index() / kProbeParts, marching);
+  const float sum = shared_total(light, kWarp);
+  if (warp_lane() == 0) sums[warp_index()] = sum;
+}
+
+}  // namespace
+
+void shade_each_ray(cudaStream_t stream, const Beam& beam, const Settings& settings, const Rays& rays,
+                    const Target& target, const int* list, int count) {
+  if (settings.quality == Quality::reference) {
+    return launch(beam.cookie.channels == 1 ? reference_rays<1> : reference_rays<3>, stream, rays.count, beam, rays,
+                  target);
+  }
+  // A few rays, a thread each, would keep the whole card waiting on their steps.
+  Marching marching = marching_of(settings);
+  while (list != nullptr && marching.parts < kWarp && count < kBusyThreads / marching.parts) marching.parts *= 2;
+  if (marching.parts == kWarp) marching.run = 4;
+  launch(specialised(beam, [=]<int Channels, bool Plain>() { return march_rays<Channels, Plain>; }), stream,
+         std::size_t{1} * count * marching.parts, beam, marching, rays, target, list, count);
+}
+
+void probe_frame(cudaStream_t stream, const Beam& beam, const Rays& rays, float* sums) {
+  launch(specialised(beam, [=]<int Channels, bool Plain>() { return probe_rays<Channels, Plain>; }), stream,
+         kProbes * kProbeParts, beam, rays, sums);
+}
+
+}  // namespace tyndall::cuda

@@ -1,0 +1,315 @@
+// Divides a frame's rays into wedges and strips.
+#include "backends/cuda/slices.cuh"
+
+#include <algorithm>
+
+#include "backends/cuda/warp.cuh"
+#include "methods/epipolar/plan-inl.h"
+#include "methods/epipolar/rings-inl.h"
+#include "methods/epipolar/shade-inl.h"
+
+namespace tyndall::cuda {
+namespace {
+
+// The most memory that cells take at once.
+constexpr std::size_t kMostStepBytes = std::size_t{1} << 29;
+
+// Unsigned numbers in the same order as the floats.
+TYNDALL_FN unsigned coded(float value) {
+  const unsigned bits = __float_as_uint(value);
+  return (bits >> 31U) != 0 ? ~bits : bits | 0x80000000U;
+}
+
+TYNDALL_FN float decoded(unsigned code) { return __uint_as_float((code >> 31U) != 0 ? code & 0x7FFFFFFFU : ~code); }
+
+TYNDALL_FN Node empty_node(float heading) {
+  Node node{.heading = heading};
+  for (unsigned& bound : node.bounds) bound = ~0U;
+  return node;
+}
+
+TYNDALL_FN Interval interval_of(const Node& node, int k) {
+  return {decoded(node.bounds[k]), -decoded(node.bounds[k + 4])};
+}
+
+TYNDALL_FN Extent extent_of(const Node& node) {
+  return {node.count,           interval_of(node, 0), interval_of(node, 1),
+          interval_of(node, 2), interval_of(node, 3), -decoded(node.bounds[8])};
+}
+
+// Adds each lane's ray to its node's extent, unless that is below 0. The whole warp calls it.
+TYNDALL_FN void join_node(Node* nodes, int node, float4 coordinates, float2 span) {
+  const float values[9] = {coordinates.x,  coordinates.y,  coordinates.z, span.x, -coordinates.x,
+                           -coordinates.y, -coordinates.w, -span.x,       -span.y};
+  for (unsigned left = __ballot_sync(kWholeWarp, node >= 0); left != 0;) {
+    const int chosen = __shfl_sync(kWholeWarp, node, __ffs(static_cast<int>(left)) - 1);
+    const unsigned members = __ballot_sync(kWholeWarp, node == chosen);
+    unsigned mine = 0;
+    for (int k = 0; k < 9; ++k) {
+      const unsigned least = warp_least(node == chosen ? coded(values[k]) : ~0U);
+      if (warp_lane() == k) mine = least;
+    }
+    if (warp_lane() < 9) atomicMin(&nodes[chosen].bounds[warp_lane()], mine);
+    if (warp_lane() == 0) atomicAdd(&nodes[chosen].count, __popc(members));
+    left &= ~members;
+  }
+}
+
+TYNDALL_FN void carry_out(const SliceWork& work, Node& node, int plan) {
+  if (plan > kOneWedge) {
+    node.first = atomicAdd(&work.tally->nodes, plan);
+    for (int i = node.first; i < min(node.first + plan, work.most_nodes); ++i) work.nodes[i] = empty_node(node.heading);
+    if (node.first + plan > work.most_nodes) plan = kMarchThem;
+  }
+  if (plan > kOneWedge) atomicAdd(&work.tally->splits, 1);
+  if (plan == kMarchThem) atomicAdd(&work.tally->marched, node.count);
+  node.plan = plan;
+}
+
+__global__ void start_nodes(const __grid_constant__ Rings rings, SliceWork work) {
+  const int patch = thread_index();
+  if (patch == 0) *work.tally = {.nodes = rings.patches};
+  if (patch < rings.patches) work.nodes[patch] = empty_node(rings.heading(patch));
+}
+
+template <bool Plain>
+__global__ __launch_bounds__(kBlockThreads) void admit_rays(const __grid_constant__ Beam beam,
+                                                            const __grid_constant__ Rings rings, SliceWork work) {
+  assume_plain<Plain>(beam);
+  const int index = thread_index();
+  int node = -1;
+  float4 coordinates{};
+  Span span{};
+  if (index < work.rays.count) {
+    const Pixel pixel = pixel_of(work.rays, index);
+    const Ray ray = view_ray(beam.view, to_float(pixel.x), to_float(pixel.y));
+    span = lit_span(beam, ray, work.rays.depths[index]);
+    if (span.start < span.end) {
+      node = patch_of(rings, tile_ray(beam.view, pixel.x / kTileSide, pixel.y / kTileSide));
+      const Float4 found = slice_coordinates(beam, ray, span, work.nodes[node].heading);
+      work.coordinates[index] = coordinates = {found.v[0], found.v[1], found.v[2], found.v[3]};
+      work.spans[index] = {span.start, span.end};
+    }
+    work.node_of[index] = node;
+  }
+  join_node(work.nodes, node, coordinates, {span.start, span.end});
+}
+
+// A warp for each, since plans take different ways.
+__global__ __launch_bounds__(kBlockThreads) void plan_nodes(const __grid_constant__ Beam beam, SliceWork work,
+                                                            int first, int stop) {
+  const int index = first + warp_index();
+  if (index >= stop || warp_lane() != 0) return;
+  Node& node = work.nodes[index];
+  Wedge wedge;
+  const int plan = plan_samples(beam, extent_of(node), node.heading, wedge);
+  carry_out(work, node, plan);
+  if (plan != kOneWedge) return;
+  Tally& tally = *work.tally;
+  node.first = atomicAdd(&tally.wedges, 1);
+  work.wedges[node.first] = {wedge,
+                             index,
+                             atomicAdd(&tally.blocks, wedge.blocks()),
+                             atomicAdd(&tally.strips, wedge.strips),
+                             atomicAdd(&tally.rays, node.count),
+                             0};
+}
+
+__global__ void descend(SliceWork work) {
+  const int index = thread_index();
+  const int from = index < work.rays.count ? work.node_of[index] : -1;
+  int node = -1;
+  float4 coordinates{};
+  float2 span{};
+  if (from >= 0 && work.nodes[from].plan > kOneWedge) {
+    const Node& parent = work.nodes[from];
+    coordinates = work.coordinates[index];
+    span = work.spans[index];
+    work.node_of[index] = node = parent.first + part_at(interval_of(parent, 0), parent.plan, coordinates.x);
+  }
+  join_node(work.nodes, node, coordinates, span);
+}
+
+// The ray's wedge, if that is of this round.
+TYNDALL_FN const WedgeJob* new_wedge(const SliceWork& work, int index) {
+  const int node = index < work.rays.count ? work.node_of[index] : -1;
+  const bool is_new = node >= 0 && work.nodes[node].plan == kOneWedge && work.nodes[node].first >= work.before.wedges;
+  return is_new ? work.wedges + work.nodes[node].first : nullptr;
+}
+
+__global__ void count_strips(SliceWork work) {
+  const int index = thread_index();
+  const WedgeJob* const job = new_wedge(work, index);
+  if (job == nullptr) return;
+  const int strip = job->first_strip - work.before.strips + strip_at(job->wedge, work.coordinates[index].y);
+  const cg::coalesced_group fellows = cg::labeled_partition(cg::coalesced_threads(), strip);
+  int first = 0;
+  if (fellows.thread_rank() == 0) first = atomicAdd(work.strip_starts + strip, static_cast<int>(fellows.size()));
+  work.places[index] = {strip, fellows.shfl(first, 0) + static_cast<int>(fellows.thread_rank())};
+}
+
+// A warp for each wedge turns its strips' counts into starts and batches.
+__global__ void lay_out_strips(SliceWork work, int stop) {
+  const int index = work.before.wedges + warp_index();
+  if (index >= stop) return;
+  const WedgeJob& job = work.wedges[index];
+  for (int block = warp_lane(); block < job.wedge.blocks(); block += kWarp) {
+    work.wedge_of_block[job.first_block - work.before.blocks + block] = index;
+  }
+  int* const starts = work.strip_starts + job.first_strip - work.before.strips;
+  int next = job.first_ray - work.before.rays;
+  for (int strip = warp_lane(); strip - warp_lane() < job.wedge.strips; strip += kWarp) {
+    const int count = strip < job.wedge.strips ? starts[strip] : 0;
+    const int start = next + sum_before(count);
+    if (count > 0) starts[strip] = start;
+    next += warp_sum(count);
+
+    const int batches = (count + kBatchRays - 1) / kBatchRays;
+    const int in_warp = warp_sum(batches);
+    const int first = __shfl_sync(kWholeWarp, warp_lane() == 0 ? atomicAdd(&work.tally->batches, in_warp) : 0, 0) +
+                      sum_before(batches);
+    for (int i = 0; i < batches; ++i)
+      work.batches[first + i] = {index, strip, start + i * kBatchRays, min(count - i * kBatchRays, kBatchRays)};
+  }
+}
+
+__global__ void order_rays(SliceWork work) {
+  const int index = thread_index();
+  if (index == 0) {
+    float sum = 0;
+    for (int i = 0; i < kProbeSums; ++i) sum += work.probe_sums[i];
+    *work.mean_light = sum;
+  }
+  if (new_wedge(work, index) != nullptr)
+    work.order[work.strip_starts[work.places[index].x] + work.places[index].y] = index;
+}
+
+__global__ void review_wedges(const __grid_constant__ Beam beam, SliceWork work, int stop) {
+  const int index = work.before.wedges + thread_index();
+  if (thread_index() == 0) work.tally->batches = 0;
+  if (index >= stop) return;
+  Node& node = work.nodes[work.wedges[index].node];
+  carry_out(work, node,
+            review_wedge(beam, extent_of(node), static_cast<float>(work.wedges[index].doubts) * kDoubtUnit));
+}
+
+// Adds the part cells, in the order of the pixels, and lists the rays that are to be marched.
+template <int Channels, bool Plain>
+__global__ __launch_bounds__(kBlockThreads) void finish_rays(const __grid_constant__ Beam beam, SliceWork work,
+                                                             Target target) {
+  assume_plain<Plain>(beam);
+  const int index = thread_index();
+  if (index >= work.rays.count || work.node_of[index] < 0) return;
+  const Node& node = work.nodes[work.node_of[index]];
+  if (node.plan == kMarchThem) {
+    const cg::coalesced_group fellows = cg::coalesced_threads();
+    const int first = fellows.thread_rank() == 0 ? atomicAdd(&work.tally->listed, static_cast<int>(fellows.size())) : 0;
+    work.order[fellows.shfl(first, 0) + fellows.thread_rank()] = index;
+    return;
+  }
+  const Pixel pixel = pixel_of(work.rays, index);
+  const Ray ray = ray_of(beam, work.rays, index, pixel);
+  const Span span{work.spans[index].x, work.spans[index].y};
+  const float4 held = work.lights[index];
+  const float whole[3] = {held.x, held.y, held.z};
+  Spectrum<Channels> light =
+      end_light<Channels>(beam, ray, span, whole_cells(beam, work.wedges[node.first].wedge, ray, span));
+  for (int c = 0; c < Channels; ++c) light[c] += whole[c];
+  deposit(beam, work.rays, target, index, pixel, light);
+}
+
+template <class Handle, class Make>
+Handle made_by(Make make) {
+  Handle handle{};
+  check(make(&handle));
+  return handle;
+}
+
+}  // namespace
+
+Slices::Slices()
+    : side_stream_(made_by<cudaStream_t>([](auto* to) { return cudaStreamCreateWithFlags(to, cudaStreamNonBlocking); }),
+                   cudaStreamDestroy),
+      event_(made_by<cudaEvent_t>([](auto* to) { return cudaEventCreateWithFlags(to, cudaEventDisableTiming); }),
+             cudaEventDestroy),
+      host_tally_(made_by<void*>([](auto* to) { return cudaMallocHost(to, sizeof(Tally)); }), cudaFreeHost) {}
+
+Tally Slices::read_tally(cudaStream_t stream) {
+  check(cudaMemcpyAsync(host_tally_.get(), tally_.data(), sizeof(Tally), cudaMemcpyDeviceToHost, stream));
+  check(cudaStreamSynchronize(stream));
+  return *static_cast<const Tally*>(host_tally_.get());
+}
+
+void Slices::shade_round(cudaStream_t stream, const Beam& beam, SliceWork& work, const Tally& now) {
+  const int wedges = now.wedges - work.before.wedges;
+  const int blocks = now.blocks - work.before.blocks;
+  const int strips = now.strips - work.before.strips;
+  const int rays = now.rays - work.before.rays;
+  const int most_batches = rays / kBatchRays + std::min(strips, rays);
+  work.strip_starts = strip_starts_.reserve(strips);
+  work.batches = batches_.reserve(most_batches);
+  work.wedge_of_block = wedge_of_block_.reserve(blocks);
+  check(cudaMemsetAsync(work.strip_starts, 0, strips * sizeof(int), stream));
+  launch(count_strips, stream, work.rays.count, work);
+  launch(lay_out_strips, stream, std::size_t{kWarp} * wedges, work, now.wedges);
+  check(cudaStreamWaitEvent(stream, event_.get()));
+  launch(order_rays, stream, work.rays.count, work);
+
+  const std::size_t block_floats =
+      std::size_t{kBlockCells} * steps_per_cell(beam) * (1 + beam.cookie.channels) * kSlices;
+  const int at_once = static_cast<int>(kMostStepBytes / sizeof(float) / block_floats);
+  const int room = std::min(blocks, at_once + static_cast<int>(kMostCells) / kBlockCells + 1);
+  work.steps = steps_.reserve(room * block_floats);
+  work.moments = moments_.reserve(std::size_t{3} * room * beam.cookie.channels * kSlices);
+  work.block_bounds = block_bounds_.reserve(room);
+  for (work.first_block = work.before.blocks; work.first_block < now.blocks; work.first_block += at_once) {
+    work.stop_block = work.first_block + at_once;
+    shade_wedges(stream, beam, work, std::min(room, now.blocks - work.first_block), most_batches);
+  }
+  launch(review_wedges, stream, wedges, beam, work, now.wedges);
+}
+
+void Slices::add_beam(cudaStream_t stream, const Beam& beam, const Rays& rays, const Target& target) {
+  const Rings rings(beam.view);
+  SliceWork work{.rays = rays, .tally = tally_.reserve(1), .most_nodes = 4 * rings.patches + rays.count / 16};
+  work.nodes = nodes_.reserve(work.most_nodes);
+  work.wedges = wedges_.reserve(work.most_nodes);
+  work.probe_sums = probe_sums_.reserve(kProbeSums + 1);
+  work.mean_light = work.probe_sums + kProbeSums;
+  work.node_of = node_of_.reserve(rays.count);
+  work.spans = spans_.reserve(rays.count);
+  work.coordinates = coordinates_.reserve(rays.count);
+  work.lights = lights_.reserve(rays.count);
+  work.places = places_.reserve(rays.count);
+  work.order = order_.reserve(rays.count);
+
+  // The probes are few and long, so they run beside the division.
+  launch(start_nodes, stream, rings.patches, rings, work);
+  check(cudaEventRecord(event_.get(), stream));
+  launch(is_plain(beam) ? admit_rays<true> : admit_rays<false>, stream, rays.count, beam, rings, work);
+  check(cudaStreamWaitEvent(side_stream_.get(), event_.get()));
+  probe_frame(side_stream_.get(), beam, rays, work.probe_sums);
+  check(cudaEventRecord(event_.get(), side_stream_.get()));
+
+  Tally now{.nodes = rings.patches};
+  for (int planned = 0, splits = 0;;) {
+    const int nodes = std::min(now.nodes, work.most_nodes);
+    launch(plan_nodes, stream, std::size_t{kWarp} * (nodes - planned), beam, work, planned, nodes);
+    planned = nodes;
+    now = read_tally(stream);
+    if (now.splits == splits && now.wedges > work.before.wedges) {
+      shade_round(stream, beam, work, now);
+      work.before = now;
+      now = read_tally(stream);
+    }
+    if (now.splits == splits) break;
+    splits = now.splits;
+    launch(descend, stream, rays.count, work);
+  }
+  launch(specialised(beam, [=]<int Channels, bool Plain>() { return finish_rays<Channels, Plain>; }), stream,
+         rays.count, beam, work, target);
+  shade_each_ray(stream, beam, {}, rays, target, work.order, now.marched);
+  check(cudaStreamWaitEvent(stream, event_.get()));
+}
+
+}  // namespace tyndall::cuda

@@ -1,0 +1,105 @@
+// Epipolar slices on the card. The frame is divided just as on the CPU, but all of its parts at once, in rounds:
+// each ray keeps the node that it is in, nodes are planned, and the new wedges are shaded and reviewed.
+#pragma once
+
+#include "backends/cuda/rays.cuh"
+#include "methods/epipolar/wedge.h"
+
+namespace tyndall::cuda {
+
+// A set of rays.
+struct Node {
+  unsigned bounds[9];  // of an Extent, coded so that each is found as a least value
+  int count;
+  float heading;
+  int plan;
+  int first;  // its wedge, or the first of its parts
+};
+
+struct WedgeJob {
+  Wedge wedge;
+  int node;
+  int first_block, first_strip, first_ray;  // as Tally counts them
+  unsigned long long doubts;                // in units of kDoubtUnit, as a sum of floats would depend on its order
+};
+
+inline constexpr float kDoubtUnit = 0x1p-26F;
+
+inline constexpr int kBatchRays = kWarp;
+
+// Up to a warp's worth of one strip's rays.
+struct Batch {
+  int wedge, strip;
+  int first, count;  // in the order
+};
+
+// Running totals for one beam.
+struct Tally {
+  int nodes, splits;
+  int wedges, blocks, strips, rays;
+  int batches;  // of this round alone
+  int marched, listed;
+};
+
+inline constexpr int kProbeParts = 8;
+inline constexpr int kProbeSums = 128;
+
+struct SliceWork {
+  Rays rays;
+  Tally* tally;
+  Tally before;  // this round
+  int most_nodes;
+  Node* nodes;
+  WedgeJob* wedges;
+  float* probe_sums;
+  float* mean_light;
+
+  // For each ray:
+  int* node_of;  // below 0 if the light cannot reach it
+  float2* spans;
+  float4* coordinates;  // slice_coordinates()
+  float4* lights;       // of its whole cells
+  int2* places;         // its strip, and its rank there
+
+  // For this round:
+  int* order;
+  int* strip_starts;
+  Batch* batches;
+  int* wedge_of_block;
+
+  // For those of its wedges whose first block is from `first_block` to before `stop_block`:
+  int first_block, stop_block;
+  float* steps;
+  float* moments;
+  float2* block_bounds;  // the farthest and nearest blocker with light before it
+};
+
+void probe_frame(cudaStream_t stream, const Beam& beam, const Rays& rays, float* sums);
+
+// Makes the cells of `blocks`, and holds the light of the whole cells of the rays in at most `batches`.
+void shade_wedges(cudaStream_t stream, const Beam& beam, const SliceWork& work, int blocks, int batches);
+
+class Slices {
+ public:
+  Slices();
+  void add_beam(cudaStream_t stream, const Beam& beam, const Rays& rays, const Target& target);
+
+ private:
+  Tally read_tally(cudaStream_t stream);
+  void shade_round(cudaStream_t stream, const Beam& beam, SliceWork& work, const Tally& now);
+
+  std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> side_stream_;
+  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event_;
+  std::unique_ptr<void, cudaError_t (*)(void*)> host_tally_;
+  DeviceBuffer<Tally> tally_;
+  DeviceBuffer<Node> nodes_;
+  DeviceBuffer<WedgeJob> wedges_;
+  DeviceBuffer<int> node_of_, order_, strip_starts_, wedge_of_block_;
+  DeviceBuffer<int2> places_;
+  DeviceBuffer<float2> spans_, block_bounds_;
+  DeviceBuffer<float4> coordinates_, lights_;
+  DeviceBuffer<Batch> batches_;
+  DeviceBuffer<float> probe_sums_, steps_, moments_;
+};
+
+}  // namespace tyndall::cuda

@@ -1,0 +1,41 @@
+#include "render/device_choice.h"
+
+#include <cmath>
+
+#include "render/images.h"
+
+namespace tyndall {
+namespace {
+
+// Round figures from docs/performance.md, in seconds.
+constexpr double kStartUp = 0.5;
+constexpr double kGpuPerLight = 5e-4;
+constexpr double kGpuPerByte = 1e-10;  // copied either way
+constexpr double kCorePerRay = 8e-8;   // for each light, by slices
+constexpr double kGpuInCores = 150;
+
+double cost_beside_slices(const Scene& scene, const Settings& settings) {
+  const Medium& medium = scene.medium;
+  const bool uneven = medium.noise.low.strength + medium.noise.high.strength > 0 || !scene.volumes.empty() ||
+                      std::isfinite(medium.height.falloff);
+  double cost = uneven ? 3 : 1;
+  if (settings.quality == Quality::reference) return 300 * cost;
+  if (settings.quality == Quality::preview) cost /= 5;
+  return settings.method == Method::march ? 30 * cost : cost;
+}
+
+}  // namespace
+
+bool gpu_is_sooner(const Scene& scene, const Settings& settings, const Job& job, int threads, bool gpu_started) {
+  const double pixels = 1. * scene.plate.depth.image.width * scene.plate.depth.image.height;
+  const auto lights = static_cast<double>(scene.lights.size());
+  const double core = kCorePerRay * pixels * lights * cost_beside_slices(scene, settings);
+  double floats = 3 * pixels;
+  for_each_input(scene, job.pass, [&](const ImageView& image) {
+    if (image.version == 0) floats += 1. * image.width * image.height * image.channels;
+  });
+  const double gpu = core / kGpuInCores + kGpuPerLight * lights + kGpuPerByte * sizeof(float) * floats;
+  return job.renders * (core / threads - gpu) > (gpu_started ? 0 : kStartUp);
+}
+
+}  // namespace tyndall

@@ -1,0 +1,31 @@
+// Every image of a render.
+#pragma once
+
+#include "tyndall/renderer.h"
+
+namespace tyndall {
+
+// Calls visit(view) for each that is not empty and that the job reads.
+template <class AnyScene, class Visit>
+void for_each_input(AnyScene& scene, Pass pass, Visit visit) {
+  const auto visit_if_present = [&](auto& image) {
+    if (!image.empty()) visit(image);
+  };
+  if (pass == Pass::composite) visit_if_present(scene.plate.image);
+  visit_if_present(scene.plate.depth.image);
+  for (auto& light : scene.lights) {
+    visit_if_present(light.shadow.image);
+    visit_if_present(light.cookie.image);
+  }
+}
+
+// Calls visit(view, channels that are written) for each that is wanted.
+template <class AnyLayers, class Visit>
+void for_each_layer(AnyLayers& layers, Visit visit) {
+  for (auto* layer : {&layers.light, &layers.haze, &layers.splash, &layers.transmittance, &layers.depth}) {
+    if (!layer->empty()) visit(*layer, layer == &layers.depth ? 1 : 3);
+  }
+  for (auto& [name, layer] : layers.groups) visit(layer, 3);
+}
+
+}  // namespace tyndall

@@ -1,0 +1,11 @@
+// Pixels between the host, in any layout, and packed images on the card. Both go by the packed image's channels.
+#pragma once
+
+#include "backends/cuda/gpu.h"
+
+namespace tyndall {
+
+void upload_pixels(Gpu& gpu, const ImageView& host, const MutableImageView& packed);
+void download_pixels(Gpu& gpu, const ImageView& packed, const MutableImageView& host, const Rect& region);
+
+}  // namespace tyndall
