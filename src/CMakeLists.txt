@@ -31,11 +31,12 @@ target_compile_options(tyndall_core PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-cont
 
 if(CMAKE_CUDA_COMPILER AND TYNDALL_CUDA)
   target_sources(tyndall_core PRIVATE
+    backends/cuda/cells.cu
     backends/cuda/cuda_backend.cu
     backends/cuda/each_ray.cu
     backends/cuda/passes.cu
     backends/cuda/slices.cu
-    backends/cuda/wedges.cu)
+    backends/cuda/sweep.cu)
   # Here fast math only trades the last bits of division, roots and exp, and denormals. Infinity and NaN keep their meanings.
   target_compile_options(tyndall_core PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--use_fast_math>"
     "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${TYNDALL_WERROR}>>:--Werror=all-warnings>")

@@ -66,7 +66,7 @@ class WedgeShader {
   [[nodiscard]] TYNDALL_FN Shaded<Channels> shade(const Strip& strip, const StripSums<Channels>& sums, const Ray& ray,
                                                   const WholeCells& cells) const {
     const Blend blend = blend_at(wedge_, strip, ray);
-    Spectrum<Channels> open = grey<Channels>(0.F);
+    SliceSums<Channels> light;
     const Crossings line = crossings(beam_, wedge_, ray);
     const StripTables& tables = sums.tables;
     const int stop = sums.open_count > 0 ? static_cast<int>(highest(cells.last)) : 0;
@@ -74,16 +74,15 @@ class WedgeShader {
       const int j = sums.open_steps[i].cell;
       OpenCell cell{j, {tables.weight[0][j], tables.weight[1][j]}, tables.settled[j], {}};
       for (int side = 0; side < 2 && tables.factors[0] != nullptr; ++side) cell.factors[side] = tables.factors[side][j];
-      add_open_step(beam_, wedge_, ray, line, cells, blend, cell, sums.steps[sums.open_steps[i].step], open);
+      add_open_step(beam_, wedge_, ray, line, cells, blend, cell, sums.steps[sums.open_steps[i].step], light.light);
     }
 
-    SliceSums<Channels> settled;
     for_each_end_tap(beam_, wedge_, ray, cells, [&](Float cell, Float share) TYNDALL_LAMBDA {
-      settled.add_prefix(sums.prefixes, blend, cell, share);
+      light.add_prefix(sums.prefixes, blend, cell, share);
     });
     if (any(cells.first > static_cast<float>(sums.first_cell)))
-      settled.add_prefix(sums.prefixes, blend, cells.first, -1.F);
-    return whole_light(ray, cells, blend, settled, open);
+      light.add_prefix(sums.prefixes, blend, cells.first, -1.F);
+    return whole_light(ray, cells, blend, light);
   }
 
   HWY_NOINLINE float shade_strip(int index, Range range) {

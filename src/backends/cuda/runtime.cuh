@@ -38,19 +38,18 @@ class DeviceBuffer {
 
 inline constexpr int kWarp = 32;
 inline constexpr unsigned kWholeWarp = 0xFFFFFFFFU;
-inline constexpr int kBlockThreads = 128;
+inline constexpr int kBlockThreads = 256;
 
 // With at least `threads` threads, in whole warps.
-template <class... Parameters, class... Arguments>
+template <int BlockThreads = kBlockThreads, class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), cudaStream_t stream, std::size_t threads, const Arguments&... arguments) {
   if (threads == 0) return;
-  kernel<<<static_cast<unsigned>((threads + kBlockThreads - 1) / kBlockThreads), kBlockThreads, 0, stream>>>(
-      arguments...);
+  kernel<<<static_cast<unsigned>((threads + BlockThreads - 1) / BlockThreads), BlockThreads, 0, stream>>>(arguments...);
   check(cudaGetLastError());
 }
 
 TYNDALL_FN int thread_index() { return static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); }
-TYNDALL_FN int warp_index() { return static_cast<int>(blockIdx.x * (kBlockThreads / kWarp) + threadIdx.x / kWarp); }
+TYNDALL_FN int warp_index() { return static_cast<int>(blockIdx.x * (blockDim.x / kWarp) + threadIdx.x / kWarp); }
 TYNDALL_FN int warp_lane() { return static_cast<int>(threadIdx.x % kWarp); }
 
 // Most beams use none of the dearer controls. Kernels compiled for those need far fewer registers.

@@ -61,7 +61,7 @@ TYNDALL_FN void carry_out(const SliceWork& work, Node& node, int plan) {
     for (int i = node.first; i < min(node.first + plan, work.most_nodes); ++i) work.nodes[i] = empty_node(node.heading);
     if (node.first + plan > work.most_nodes) plan = kMarchThem;
   }
-  if (plan > kOneWedge) atomicAdd(&work.tally->splits, 1);
+  if (plan > kOneWedge) atomicAdd(&work.tally->split, node.count);
   if (plan == kMarchThem) atomicAdd(&work.tally->marched, node.count);
   node.plan = plan;
 }
@@ -201,7 +201,7 @@ __global__ __launch_bounds__(kBlockThreads) void finish_rays(const __grid_consta
   const int index = thread_index();
   if (index >= work.rays.count || work.node_of[index] < 0) return;
   const Node& node = work.nodes[work.node_of[index]];
-  if (node.plan == kMarchThem) {
+  if (node.plan != kOneWedge) {
     const cg::coalesced_group fellows = cg::coalesced_threads();
     const int first = fellows.thread_rank() == 0 ? atomicAdd(&work.tally->listed, static_cast<int>(fellows.size())) : 0;
     work.order[fellows.shfl(first, 0) + fellows.thread_rank()] = index;
@@ -264,7 +264,8 @@ void Slices::shade_round(cudaStream_t stream, const Beam& beam, SliceWork& work,
   work.block_bounds = block_bounds_.reserve(room);
   for (work.first_block = work.before.blocks; work.first_block < now.blocks; work.first_block += at_once) {
     work.stop_block = work.first_block + at_once;
-    shade_wedges(stream, beam, work, std::min(room, now.blocks - work.first_block), most_batches);
+    make_cells(stream, beam, work, std::min(room, now.blocks - work.first_block));
+    sweep_strips(stream, beam, work, most_batches);
   }
   launch(review_wedges, stream, wedges, beam, work, now.wedges);
 }
@@ -291,24 +292,29 @@ void Slices::add_beam(cudaStream_t stream, const Beam& beam, const Rays& rays, c
   probe_frame(side_stream_.get(), beam, rays, work.probe_sums);
   check(cudaEventRecord(event_.get(), side_stream_.get()));
 
+  // Another round for a few rays takes longer than marching them, and they are too few for that to change the picture.
+  const int few = rays.count / (beam.air.noise_count > 0 ? 200 : 40);
   Tally now{.nodes = rings.patches};
-  for (int planned = 0, splits = 0;;) {
+  int divided = 0;
+  for (int planned = 0;; divided = now.split) {
     const int nodes = std::min(now.nodes, work.most_nodes);
     launch(plan_nodes, stream, std::size_t{kWarp} * (nodes - planned), beam, work, planned, nodes);
+    const int fewest = planned == 0 ? 0 : few;
     planned = nodes;
     now = read_tally(stream);
-    if (now.splits == splits && now.wedges > work.before.wedges) {
-      shade_round(stream, beam, work, now);
-      work.before = now;
-      now = read_tally(stream);
+    if (now.split - divided <= fewest) {
+      if (now.wedges > work.before.wedges) {
+        shade_round(stream, beam, work, now);
+        work.before = now;
+        now = read_tally(stream);
+      }
+      if (now.split - divided <= few) break;
     }
-    if (now.splits == splits) break;
-    splits = now.splits;
     launch(descend, stream, rays.count, work);
   }
   launch(specialised(beam, [=]<int Channels, bool Plain>() { return finish_rays<Channels, Plain>; }), stream,
          rays.count, beam, work, target);
-  shade_each_ray(stream, beam, {}, rays, target, work.order, now.marched);
+  shade_each_ray(stream, beam, {}, rays, target, work.order, now.marched + now.split - divided);
   check(cudaStreamWaitEvent(stream, event_.get()));
 }
 

@@ -23,11 +23,12 @@ struct WedgeJob {
   unsigned long long doubts;                // in units of kDoubtUnit, as a sum of floats would depend on its order
 };
 
-inline constexpr float kDoubtUnit = 0x1p-26F;
+inline constexpr float kDoubtUnit = 0x1p-25F;
 
-inline constexpr int kBatchRays = kWarp;
+inline constexpr int kRaysPerLane = 2;
+inline constexpr int kBatchRays = kRaysPerLane * kWarp;
 
-// Up to a warp's worth of one strip's rays.
+// Some of one strip's rays, for one warp.
 struct Batch {
   int wedge, strip;
   int first, count;  // in the order
@@ -35,7 +36,8 @@ struct Batch {
 
 // Running totals for one beam.
 struct Tally {
-  int nodes, splits;
+  int nodes;
+  int split;  // rays in nodes that were planned to be divided
   int wedges, blocks, strips, rays;
   int batches;  // of this round alone
   int marched, listed;
@@ -76,8 +78,10 @@ struct SliceWork {
 
 void probe_frame(cudaStream_t stream, const Beam& beam, const Rays& rays, float* sums);
 
-// Makes the cells of `blocks`, and holds the light of the whole cells of the rays in at most `batches`.
-void shade_wedges(cudaStream_t stream, const Beam& beam, const SliceWork& work, int blocks, int batches);
+void make_cells(cudaStream_t stream, const Beam& beam, const SliceWork& work, int blocks);
+
+// Holds the light of the whole cells of the rays in at most `batches`.
+void sweep_strips(cudaStream_t stream, const Beam& beam, const SliceWork& work, int batches);
 
 class Slices {
  public:

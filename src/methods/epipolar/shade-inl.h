@@ -46,24 +46,22 @@ TYNDALL_FN Blend blend_at(const Wedge& wedge, const Strip& strip, const Ray& ray
   return {to_int(slice), slice - floor(slice), up};
 }
 
-// Light in four neighbouring slices, so that second differences can tell how far it is from linear between the middle
-// two.
+// A ray's light, and the second differences on either side that tell how far from linear it is between its slices.
 template <int Channels>
 struct SliceSums {
-  Float4 light[Channels];
-
-  TYNDALL_FN SliceSums() {
-    for (Float4& sums : light) sums = {{0.F, 0.F, 0.F, 0.F}};
-  }
+  Spectrum<Channels> light = grey<Channels>(0.F);
+  Spectrum<Channels> bend[2] = {grey<Channels>(0.F), grey<Channels>(0.F)};
 
   // The prefixes must be readable a float past either end.
   TYNDALL_FN void add_prefix(const Prefix<Channels>* prefixes, const Blend& blend, Float cell, Float share) {
     const Int index = to_int(cell) * (2 * Channels * kSlices) + blend.index - 1;
-    const Float upper = share * blend.up;
     for (int c = 0; c < Channels; ++c) {
       const Float4 low = gather4(prefixes->light[0][c], index);
       const Float4 high = gather4(prefixes->light[1][c], index);
-      for (int k = 0; k < 4; ++k) light[c].v[k] += low.v[k] * (share - upper) + high.v[k] * upper;
+      Float v[4];
+      for (int k = 0; k < 4; ++k) v[k] = lerp(low.v[k], high.v[k], blend.up);
+      light[c] += share * lerp(v[1], v[2], blend.across);
+      for (int k = 0; k < 2; ++k) bend[k][c] += share * (v[k] - 2.F * v[k + 1] + v[k + 2]);
     }
   }
 };
@@ -135,17 +133,15 @@ TYNDALL_FN void add_open_step(const Beam& beam, const Wedge& wedge, const Ray& r
 // The light of a ray's whole cells.
 template <int Channels>
 TYNDALL_FN Shaded<Channels> whole_light(const Ray& ray, const WholeCells& cells, const Blend& blend,
-                                        const SliceSums<Channels>& settled, const Spectrum<Channels>& open) {
+                                        const SliceSums<Channels>& sums) {
   const Mask has_before = Int(0) < blend.index;
   const Mask has_after = blend.index < kSlices - 2;
   const Float per_sine = where(cells.first < cells.last, 1.F / ray.sine);
   Shaded<Channels> shaded;
   shaded.doubt = 0.F;
   for (int c = 0; c < Channels; ++c) {
-    const Float* const v = settled.light[c].v;
-    shaded.light[c] = max(lerp(v[1], v[2], blend.across) + open[c], 0.F) * per_sine;
-    shaded.doubt +=
-        max(where(has_before, abs(v[0] - 2.F * v[1] + v[2])), where(has_after, abs(v[1] - 2.F * v[2] + v[3])));
+    shaded.light[c] = max(sums.light[c], 0.F) * per_sine;
+    shaded.doubt += max(where(has_before, abs(sums.bend[0][c])), where(has_after, abs(sums.bend[1][c])));
   }
   // Linear blending errs by 0.09 of a smooth curve's second difference, and by 0.24 of a jump's.
   shaded.doubt *= 0.15F * per_sine;
