@@ -1,4 +1,5 @@
 // The light model in double precision, sharing no code with the renderer. Depths and maps must be planar.
+// It has no noise and no penumbrae, and takes the map of a spot with a lens as seen from its beam's apex.
 #pragma once
 
 #include "support/picture.h"
@@ -10,6 +11,9 @@ namespace tyndall::test {
 double phase(double anisotropy, double cosine);
 
 Color integrate_pixel(const Scene& scene, int x, int y);
+
+// The planar depth of a pixel's light, weighted by luminance.
+double mean_depth(const Scene& scene, int x, int y);
 
 // The light for thinned(picture, stride).
 Picture integrate(const Scene& scene, int stride = 1);
