@@ -14,7 +14,9 @@ add_executable(tyndall_io_tests
   bad_input_test.cpp
   color_test.cpp
   command_test.cpp
+  controls_test.cpp
   exr_test.cpp
+  layers_test.cpp
   parameters_test.cpp
   shot_test.cpp
   validate_test.cpp

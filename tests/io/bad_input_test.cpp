@@ -134,5 +134,48 @@ TEST_F(BadInput, Outputs) {
   EXPECT_TRUE(read_text("plate.exr") == plate);
 }
 
+TEST_F(BadInput, Volumes) {
+  expect_refusal("--set volume.density=1", {"the shot has no volumes", "[[volume]]"});
+  expect_edit_refused("[[light]]", "[volume]\n[[light]]", {"shot.toml:14", "[[volume]], in double brackets"});
+  const auto expect_volume_refused = [](const std::string& keys, const Phrases& phrases) {
+    expect_edit_refused("[[light]]", "[[volume]]\n" + keys + "\n[[light]]", phrases);
+  };
+  expect_volume_refused("shape = \"cone\"", {"shot.toml:15: volume[0].shape", R"("box", "sphere")"});
+  expect_volume_refused("size = [1, 2]", {"shot.toml:15: volume[0].size", "[x, y, z]"});
+  expect_volume_refused("size = [1, 0, 1]", {"shot.toml:15: volume[0].size"});
+  expect_volume_refused("clear = 2", {"shot.toml:15: volume[0].clear", "0 to 1"});
+  expect_volume_refused("centre = 0", {"shot.toml:15", "did you mean volume.center?"});
+  expect_volume_refused("name = \"a\"\n[[volume]]\nname = \"a\"", {"shot.toml:17", "another volume is named \"a\""});
+  std::string many;
+  for (int i = 0; i < 16; ++i) many += "[[volume]]\n";
+  expect_volume_refused(many, {"shot.toml:", "16 volumes"});
+
+  write_text("shot.toml", std::string(kShot) + "[[volume]]\nname = \"mist\"\n");
+  expect_refusal("--set volume.smoke.density=1", {"the volumes are mist (0)"});
+  expect_refusal("--set volume.1.density=1", {"the volumes are mist (0)"});
+  expect_refusal("--set volume.mist.density=-1", {"--set", "volume[0].density"});
+}
+
+TEST_F(BadInput, Controls) {
+  expect_refusal("--set holdout.enabled=1", {"holdout.enabled", "true or false"});
+  expect_refusal("--set holdout.enabled=no", {"holdout.enabled", "true or false"});
+  expect_refusal("--set look.dimming=true", {"look.dimming", "a number, not true"});
+  expect_refusal("--set medium.visibility=0", {"medium.visibility", "above 0"});
+  expect_refusal("--set medium.visibility=9 --set medium.extinction=1", {"medium.visibility", "keep one"});
+  expect_refusal("--set medium.height.falloff=2", {"medium.height.up", R"("y" or "z")"});
+  expect_refusal("--set light.near=3 --set light.far=2", {"light[0].near", "less than"});
+  expect_refusal("--set light.anisotropy=1", {"light[0].anisotropy", "0.999"});
+  expect_refusal("--set light.group=a.b", {"light[0].group", "letters, digits and underscores"});
+  expect_edit_refused("far = 1000", "visibility = 50", {"shot.toml:12: medium.visibility", "keep one"});
+}
+
+TEST_F(BadInput, Layers) {
+  expect_refusal("--layers light,fog", {"--layers", "fog", "transmittance"}, 2);
+  const Outcome outcome = run_tyndall("render shot.toml -o out.png --layers all");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("only an EXR holds layers"));
+  EXPECT_FALSE(std::filesystem::exists("out.png"));
+}
+
 }  // namespace
 }  // namespace tyndall::io
