@@ -1,7 +1,7 @@
-add_library(tyndall_core_fixture STATIC fixture.cpp quadrature.cpp)
+add_library(tyndall_core_fixture STATIC density.cpp fixture.cpp quadrature.cpp stage.cpp)
 # The tests' own code does little work, and takes twice as long to compile when optimised.
 target_compile_options(tyndall_core_fixture PUBLIC -O0)
-set_source_files_properties(quadrature.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(density.cpp quadrature.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_link_libraries(tyndall_core_fixture PUBLIC tyndall_test_support GTest::gtest_main)
 
 add_executable(tyndall_core_tests
@@ -13,3 +13,19 @@ add_executable(tyndall_core_tests
 )
 target_link_libraries(tyndall_core_tests PRIVATE tyndall_core_fixture)
 gtest_discover_tests(tyndall_core_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+add_executable(tyndall_control_tests
+  air_test.cpp
+  haze_test.cpp
+  layers_test.cpp
+  lens_test.cpp
+  mixed_test.cpp
+  noise_test.cpp
+  preview_test.cpp
+  ranges_test.cpp
+  shaft_test.cpp
+  soft_source_test.cpp
+  splash_test.cpp
+)
+target_link_libraries(tyndall_control_tests PRIVATE tyndall_core_fixture)
+gtest_discover_tests(tyndall_control_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
