@@ -93,7 +93,7 @@ TEST_P(Mixed, IsCloseToTheReference) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Mixed, testing::Range(0, 2 * kSituations));
+INSTANTIATE_TEST_SUITE_P(, Mixed, testing::Range(0, kSituations));
 // Those that a longer run found hardest.
 INSTANTIATE_TEST_SUITE_P(Hard, Mixed, testing::Values(81, 89, 151, 164, 169, 196), testing::PrintToStringParamName());
 

@@ -25,8 +25,7 @@ class Busy : public Stage {
  protected:
   // With everything on that another control needs in order to matter.
   Busy() {
-    const int side = is_reference() ? 2 : 5;
-    set_depth(paint(side, side, 1, [](int x, int y) { return y == 0 ? 0 : 7 + x; }));
+    set_depth(paint(5, is_reference() ? 1 : 5, 1, [](int x, int) { return x == 0 ? 0 : 7 + x; }));
     set_plate(1);
     scene.medium.far = kInfinity;
     scene.medium.height.up = UpAxis::y;
