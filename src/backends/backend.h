@@ -15,7 +15,7 @@ enum class Store {
   lens_shadow,
   pyramid,
   layers,
-  edges,
+
   cookie,
   light,
   moment,

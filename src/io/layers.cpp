@@ -19,7 +19,7 @@ std::vector<Layer> make_layers(std::span<const std::string> choices, const Scene
   if (chosen("splash")) views.splash = add("splash");
   if (chosen("transmittance")) views.transmittance = add("transmittance");
   // Hosts take a layer named "depth" for that of the surfaces.
-  if (chosen("depth")) views.depth = add("light_depth", 1);
+  if (chosen("depth") || chosen("light_depth")) views.depth = add("light_depth", 1);
   for (const Light& light : scene.lights) {
     if (chosen("groups") && !views.groups.contains(light.group))
       views.groups[light.group] = add("group_" + light.group);

@@ -159,6 +159,16 @@ std::vector<std::string> Shot::warnings(const Report& report) const {
   if (lights_.empty() && scene.haze.density == 0 && scene.look.dimming == 0) {
     lines.push_back(path_.string() + " has no [[light]], so nothing is added");
   }
+  for (std::size_t i = 0; i < scene.lights.size(); ++i) {
+    const Light& light = scene.lights[i];
+    const bool sun = light.type == LightType::sun;
+    if (sun ? light.radius > 0 && light.angle == 0 : light.angle > 0 && light.radius == 0) {
+      lines.push_back(light_prefix(i) + (sun ? "radius is for a spot; a sun's size is its angle"
+                                             : "angle is for a sun; a spot's size is its radius"));
+    } else if (light.shadow.image.empty() && light.radius + light.angle + light.soften > 0) {
+      lines.push_back(item_key("light", i) + " has no shadow map to soften; for a softer cone, set area_size");
+    }
+  }
   for (std::size_t i = 0; i < scene.volumes.size(); ++i) {
     if (scene.volumes[i].density > 0 || scene.volumes[i].clear > 0) continue;
     lines.push_back(item_key("volume", i) + " does nothing; give it a density, or set clear");

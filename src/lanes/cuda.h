@@ -6,6 +6,7 @@
 #define TYNDALL_FN __device__ __forceinline__
 #define TYNDALL_BIG_FN inline __device__  // too large to copy into each caller
 #define TYNDALL_LAMBDA
+#define TYNDALL_ROLLED _Pragma("unroll 1")
 #define TYNDALL_KERNELS_BEGIN namespace tyndall::cuda {
 #define TYNDALL_KERNELS_END }
 

@@ -18,6 +18,7 @@
 #define TYNDALL_FN HWY_INLINE
 #define TYNDALL_BIG_FN inline HWY_NOINLINE
 #define TYNDALL_LAMBDA __attribute__((always_inline))
+#define TYNDALL_ROLLED _Pragma("GCC unroll 1")
 #define TYNDALL_KERNELS_BEGIN \
   HWY_BEFORE_NAMESPACE();     \
   namespace tyndall::HWY_NAMESPACE {

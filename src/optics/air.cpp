@@ -30,20 +30,23 @@ int wrapped(double whole) { return static_cast<int>(static_cast<std::int64_t>(st
 
 NoiseLattice make_lattice(const Scene& scene, const NoiseLayer& layer, int index, const BeamSpace& space) {
   // Turned well away from the level and the upright, which is where cameras look and shafts lie.
-  constexpr std::array<Vector, 2> kTurns = {{{33, 41, 17}, {-52, 28, 71}}};
+  constexpr std::array<Axes, 2> kTurned = {
+      {{{{2, 2, -1}, {-1, 2, 2}, {2, -1, 2}}}, {{{2, 3, 6}, {3, -6, 2}, {6, 2, -3}}}}};
   const Noise& noise = scene.medium.noise;
-  const Axes axes = turned_axes(kTurns[index]);
   const Double3 anchor = to_double3(layer.offset) + to_double3(noise.wind) * scene.time;
 
   NoiseLattice lattice;
   const std::array rows = {&lattice.place.x, &lattice.place.y, &lattice.place.z};
   for (int i = 0; i < 3; ++i) {
-    const double place = dot(space.origin - anchor, axes[i]) / layer.scale + 1000.37 * (i + 3 * index + 1);
-    *rows[i] = {space.direction(axes[i] * (1 / layer.scale)), single(place - std::floor(place))};
+    const Double3 axis = unit(kTurned[index][i]);
+    const double place = dot(space.origin - anchor, axis) / layer.scale + 1000.37 * (i + 3 * index + 1);
+    *rows[i] = {space.direction(axis * (1 / layer.scale)), single(place - std::floor(place))};
     lattice.origin[i] = wrapped(std::floor(place));
   }
   // A point's phase is its 16-bit hash times this, of 2^32 a cycle: so on average it goes from peak to trough in 1.
-  lattice.churn = wrapped(0x1p32 / (std::numbers::phi * std::numbers::phi) + 0x1p17 * noise.evolution * scene.time);
+  // Phases would bunch if it came to a simple fraction of a cycle, so after 500 it turns back.
+  const double age = std::abs(std::remainder(noise.evolution * scene.time + 250, 1000));
+  lattice.churn = wrapped(0x1p32 / (std::numbers::phi * std::numbers::phi) + 0x1p17 * age);
   lattice.strength = single(layer.strength);
   lattice.scale = single(layer.scale);
   return lattice;

@@ -79,6 +79,7 @@ ShadowMap make_shadow(const Light& light, const Pose& pose, const BeamSpace& spa
   const double source = sun ? std::tan(light.angle / 2 * kRadians) : light.radius;
   map.penumbra.per_nearness = single(source * middle.x / picture_size(light).x);
   map.penumbra.per_depth = single(light.soften);
+  map.penumbra.most_per_gap = single(std::max(0.15, source) * middle.x / picture_size(light).x);
   // No ray's light comes from farther than this, or lies more than a few widths past the eye.
   const double beyond = std::min({double{air.far}, 16. / air.extinction, 4 * light.width});
   map.penumbra.deepest = sun ? -single(std::max(map.projection.z.offset, 0.F) + beyond) : 0;

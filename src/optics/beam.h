@@ -87,19 +87,17 @@ struct Shaping {
 // A soft source. A point behind a blocker sees it blurred over a disc, whose radius in texels is per_nearness times
 // the gap in nearness, plus per_depth times the point's depth. docs/methods.md has the method.
 struct Penumbra {
-  static constexpr int kEdgeLevel = 2;
-  static constexpr float kWidest = 256;
+  static constexpr int kTopLevel = 8;
 
   float per_nearness = 0;
   float per_depth = 0;
   float deepest = 0;  // the nearness that stands for sky
-  // Two pyramids, of four floats a texel. Level l has texels 2^l apart, and starts at level_row[l] times `stride`.
-  const float* layers =
-      nullptr;  // from level 1: the nearer layer's share, its nearness, the farther's, a silhouette's weight
-  const float* edges = nullptr;  // from kEdgeLevel: weight, and that times the nearness before and behind silhouettes
-  int stride = 0;
-  int top_level = 0;
-  float level_row[16] = {};
+  float most_per_gap =
+      0;  // the radius for each unit of distance behind a blocker, at most, so no surface shades itself
+  // A pyramid of blockers, from level 1, whose texels are 2^level apart. Each is four floats: the nearer layer's share,
+  // its nearness and the farther layer's.
+  const float* layers = nullptr;
+  int level_start[kTopLevel + 1] = {};
 };
 
 // Texels hold nearness, which grows toward the light and is linear across a plane: 1 / z for a spot, -z for a sun.
@@ -135,8 +133,9 @@ struct CookieMap {
 
 // Something in the air that changes from place to place.
 struct Grain {
-  float size = 0;  // the longest step that resolves it
-  float most = 0;  // past this many steps it averages out; 0 for no grain
+  float size = 0;          // the longest step that resolves it
+  float most = 0;          // past this many steps it averages out; 0 for no grain
+  float finest_angle = 0;  // between rays, that is worth resolving
 };
 
 // How finely this light must be sampled. Steps and spacing are in the shadow map's texels.

@@ -37,13 +37,17 @@ void add_map_detail(const Beam& beam, Detail& detail) {
   detail.texels_per_unit = single(map.width / (2 * beam.half_width) * (beam.sun ? 1 : std::hypot(1, beam.half_width)));
 }
 
-void add_air_detail(const Air& air, Detail& detail) {
+void add_air_detail(const Air& air, const View& view, Detail& detail) {
+  // Noise that is too fine for a few pixels of a 2K frame has averaged out along the ray, whatever the frame's own
+  // size.
+  const float noise_angle = std::min(3 * view.pixel_angle, 2.6e-3F * detail.coarseness * detail.coarseness);
   for (int i = 0; i < air.noise_count; ++i) {
     // A layer's deviation is 0.37 of its strength, and a sum over n features has 1 / sqrt(n) of that.
-    const double strength = air.noise[i].strength / detail.coarseness;
-    detail.grains[i] = {single(air.noise[i].scale / std::max(1., 1.5 * strength)), single(1536 * strength * strength)};
+    const double strength = air.noise[i].strength;
+    detail.grains[i] = {single(air.noise[i].scale / std::max(1., 1.5 * strength)),
+                        single(1536 * strength * strength / detail.coarseness), noise_angle};
   }
-  if (air.varies) detail.grains[2] = {air.edge / 4 * detail.coarseness, 1024 / detail.coarseness};
+  if (air.varies) detail.grains[2] = {air.edge / 6 * detail.coarseness, 2048 / detail.coarseness, view.pixel_angle};
 }
 
 }  // namespace
@@ -53,7 +57,7 @@ Detail make_detail(const Beam& beam, double coarseness) {
   detail.coarseness = single(coarseness);
   if (beam.even()) return detail;
   if (beam.bounded) add_map_detail(beam, detail);
-  add_air_detail(beam.air, detail);
+  add_air_detail(beam.air, beam.view, detail);
   const Shaping& shaping = beam.shaping;
   detail.variation = 4 * shaping.per_reach + 2 * shaping.per_tint;
 

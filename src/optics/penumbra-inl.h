@@ -1,8 +1,7 @@
 // The shadows of a soft source, from one shadow map.
 //
-// The silhouettes around a light ray set how wide the penumbra is at each depth. Blockers well in front of a point are
-// averaged over that width, from a pyramid. Those just in front of it, such as the floor that it rests on, cast no
-// penumbra so wide, and are tested as if the source were small.
+// Each blocker is blurred by its own distance from the point. The hard shadow is corrected a level of a pyramid at a
+// time: blockers far enough in front to need that level have their finer outline swapped for the level's own.
 #if defined(TYNDALL_OPTICS_PENUMBRA_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TYNDALL_OPTICS_PENUMBRA_INL_H
 #undef TYNDALL_OPTICS_PENUMBRA_INL_H
@@ -14,113 +13,155 @@
 
 TYNDALL_KERNELS_BEGIN
 
-// The size of one of the penumbra's levels.
-struct Level {
-  Float per_texel;
-  Float width, height;
-  Int first;
+// The blockers under a filter, as two layers.
+struct Depths {
+  Float near_share, near, far;
+
+  [[nodiscard]] TYNDALL_FN Float beyond(Float nearness) const {
+    return select(near <= nearness, 1.F, where(far <= nearness, 1.F - near_share));
+  }
 };
 
-TYNDALL_FN Level level_of(const ShadowMap& map, Int level) {
-  const Float per_texel = from_bits((Int(127) - level) << 23);
-  return {per_texel, ceil(per_texel * static_cast<float>(map.width)), ceil(per_texel * static_cast<float>(map.height)),
-          to_int(lookup16(map.penumbra.level_row, level)) * map.penumbra.stride};
+// Divides blockers about their mean. for_each(tap) calls tap(share, nearness) for each, and the shares sum to 1.
+template <class ForEach>
+TYNDALL_FN Depths two_layers(ForEach for_each) {
+  Float mean = 0.F;
+  for_each([&](Float share, Float nearness) TYNDALL_LAMBDA { mean += share * nearness; });
+  Float near_share = 0.F;
+  Float above = 0.F;
+  for_each([&](Float share, Float nearness) TYNDALL_LAMBDA {
+    const Float part = where(nearness > mean, share);
+    near_share += part;
+    above += part * (nearness - mean);
+  });
+  near_share = min(near_share, 1.F);
+  return {near_share, mean + above / max(near_share, 1e-3F), mean - above / max(1.F - near_share, 1e-3F)};
 }
+
+TYNDALL_FN int level_size(int size, int level) { return ((size - 1) >> level) + 1; }
 
 // The texel in a whole column and row, which are held to the level.
-TYNDALL_FN Float4 level_texel(const float* pyramid, const Level& level, Float column, Float row) {
-  const Int x = to_int(clamp(column, 0.F, level.width - 1.F));
-  const Int y = to_int(clamp(row, 0.F, level.height - 1.F));
-  return gather4(pyramid, (level.first + y * to_int(level.width) + x) << 2);
+TYNDALL_FN Float4 level_texel(const ShadowMap& map, int level, Int column, Int row) {
+  const int width = level_size(map.width, level);
+  const Int x = min(max(column, Int(0)), Int(width - 1));
+  const Int y = min(max(row, Int(0)), Int(level_size(map.height, level) - 1));
+  return gather4(map.penumbra.layers + 4 * map.penumbra.level_start[level], (y * width + x) << 2);
 }
 
-// Calls tap(share, texel) for the four around a place in the shadow map.
-template <class Tap>
-TYNDALL_FN void for_each_bilinear_tap(const float* pyramid, const Level& level, Float x, Float y, Tap tap) {
-  const Float column = clamp(x * level.per_texel - 0.5F, 0.F, level.width - 1.F);
-  const Float row = clamp(y * level.per_texel - 0.5F, 0.F, level.height - 1.F);
-  const Float across = column - floor(column);
-  const Float down = row - floor(row);
-  const Int width = to_int(level.width);
-  const Int corner = (level.first + to_int(row) * width + to_int(column)) << 2;
-  const Int right = select(across > 0.F, Int(4), Int(0));
-  const Int below = corner + select(down > 0.F, width << 2, Int(0));
-  tap((1.F - across) * (1.F - down), gather4(pyramid, corner));
-  tap(across * (1.F - down), gather4(pyramid, corner + right));
-  tap((1.F - across) * down, gather4(pyramid, below));
-  tap(across * down, gather4(pyramid, below + right));
+TYNDALL_FN Depths layers_at(const ShadowMap& map, int level, const Projected& place) {
+  const float per_texel = 1 / static_cast<float>(1 << level);
+  // Counted from a texel before the first, so as not to be negative.
+  const Float x = clamp(place.x, 0.F, static_cast<float>(map.width)) * per_texel + 0.5F;
+  const Float y = clamp(place.y, 0.F, static_cast<float>(map.height)) * per_texel + 0.5F;
+  const Float across = x - floor(x);
+  const Float down = y - floor(y);
+  Float4 texels[4];
+  for (int k = 0; k < 4; ++k) {
+    Float4& texel = texels[k] = level_texel(map, level, to_int(x) + (k % 2 - 1), to_int(y) + (k / 2 - 1));
+    const Float share = (k % 2 == 0 ? 1.F - across : across) * (k < 2 ? 1.F - down : down);
+    texel.v[0] *= share;
+    texel.v[3] = share - texel.v[0];
+  }
+  return two_layers([&](auto tap) TYNDALL_LAMBDA {
+    for (const Float4& texel : texels) {
+      tap(texel.v[0], texel.v[1]);
+      tap(texel.v[3], texel.v[2]);
+    }
+  });
 }
 
-// The nearness of the silhouettes around a light ray, and of what lies behind them.
-struct Silhouette {
-  Float front, back;
+// How the blur at a point grows with the gap in nearness to a blocker: as the lesser of two lines.
+struct Blur {
+  Float at_contact;  // in texels
+  Float most_per_nearness;
+
+  Blur() = default;
+  TYNDALL_FN Blur(const Beam& beam, Float nearness) {
+    const Float depth = beam.sun ? max(-nearness, 0.F) : 1.F / max(nearness, 1e-15F);
+    at_contact = beam.shadow.penumbra.per_depth * depth;
+    most_per_nearness = beam.sun ? Float(beam.shadow.penumbra.most_per_gap)
+                                 : max(beam.shadow.penumbra.most_per_gap * depth, beam.shadow.penumbra.per_nearness);
+  }
+  [[nodiscard]] TYNDALL_FN Float radius(const Penumbra& penumbra, Float gap) const {
+    return min(at_contact + penumbra.per_nearness * gap, most_per_nearness * gap);
+  }
 };
 
-TYNDALL_FN Silhouette silhouette_at(const ShadowMap& map, const Projected& place) {
-  const Level level = level_of(map, Penumbra::kEdgeLevel);
-  const Float4 sums = level_texel(map.penumbra.edges, level, place.x * level.per_texel, place.y * level.per_texel);
-  const Mask found = sums.v[0] > 1e-25F;
-  const Float inverse = 1.F / max(sums.v[0], 1e-25F);
-  return {select(found, sums.v[1] * inverse, map.penumbra.deepest),
-          select(found, sums.v[2] * inverse, map.penumbra.deepest)};
+TYNDALL_FN float nearest_blocker(const ShadowMap& map) {
+  return map.pyramid[static_cast<int>(map.level_row[map.levels - 1]) * map.pyramid_stride + 1];
 }
 
-// In texels, at `nearness` behind a blocker at `front`.
-TYNDALL_FN Float penumbra_radius(const Penumbra& penumbra, bool sun, Float front, Float nearness) {
-  Float radius = penumbra.per_nearness * (front - nearness);
-  if (penumbra.per_depth > 0) radius += penumbra.per_depth * (sun ? -nearness : 1.F / max(nearness, 1e-15F));
-  return where(nearness < front, clamp(radius, 0.F, Penumbra::kWidest));
-}
-
-// Beyond how many texels from a stretch no blocker matters to it.
-TYNDALL_FN Float penumbra_margin(const Beam& beam, const Projected& a, const Projected& b, Float farthest) {
-  if (beam.shadow.penumbra.layers == nullptr) return 0.F;
-  const Float front = max(silhouette_at(beam.shadow, a).front, silhouette_at(beam.shadow, b).front);
-  return 2.5F * penumbra_radius(beam.shadow.penumbra, beam.sun, front, farthest) + 2.F;
-}
-
-// Blockers nearer than this are blurred. Those close to the surface behind the silhouettes never are.
-TYNDALL_FN Float blurred_from(const Silhouette& silhouette, Float nearness) {
-  const Float from = max(nearness, silhouette.back);
-  return from + 0.3F * max(silhouette.front - from, 0.F);
-}
-
-// `lit` is the share of the shadow map's own filter that is lit at `nearness`, and `open` the share that is lit at
-// blurred_from() it.
-TYNDALL_FN Float soft_visibility(const Beam& beam, const Projected& place, const Silhouette& silhouette, Float nearness,
-                                 Float lit, Float open) {
+// Bounds on every blocker that can shade the stretch from `a` to `b`, as far as `farthest` from the light.
+TYNDALL_FN Blockers blockers_around(const Beam& beam, const Projected& a, const Projected& b, Float farthest) {
   const ShadowMap& map = beam.shadow;
-  // Widths go by variance: a disc's is R^2 / 4, a box's s^2 / 3, and level l's, read bilinearly, 4^l 5 / 12.
-  const Float added = 0.6F * square(penumbra_radius(beam.shadow.penumbra, beam.sun, silhouette.front, nearness));
-  if (!any(added > 0.01F)) return lit;
-  const float own = 0.8F * map.softness * map.softness + 0.2F;
-  const Float variance = max(added + own, 4.F);
-  const Int level = min(((to_bits(variance) >> 23) - 127) >> 1, Int(map.penumbra.top_level - 1));
-  const Float upper = saturate((variance * from_bits((Int(127) - (level << 1)) << 23) - 1.F) * (1.F / 3));
-
-  const Float limit = blurred_from(silhouette, nearness);
-  Float wide = 0.F;
+  if (map.penumbra.layers == nullptr) return blockers_between(map, a, b);
+  const Blur blur(beam, farthest);
+  Blockers bounds{0.F, nearest_blocker(map)};
   for (int i = 0; i < 2; ++i) {
-    const Float weight = i == 0 ? 1.F - upper : upper;
-    if (!any(weight > 0.F)) continue;
-    for_each_bilinear_tap(map.penumbra.layers, level_of(map, level + i), place.x, place.y,
-                          [&](Float share, const Float4& texel) TYNDALL_LAMBDA {
-                            wide += weight * share *
-                                    select(texel.v[1] <= limit, 1.F, where(texel.v[2] <= limit, 1.F - texel.v[0]));
-                          });
+    const Float radius =
+        clamp(blur.radius(map.penumbra, bounds.nearest - farthest), 0.F, 2.F * (1 << Penumbra::kTopLevel));
+    bounds = blockers_between(map, a, b, 2.5F * radius + 3.F);
   }
-  const Float past_the_rest = select(open > 1e-4F, lit / max(open, 1e-4F), 1.F);
-  return lerp(lit, wide * past_the_rest, saturate(added * (1 / (own < 3 ? 4 - own : 1.F))));
+  return bounds;
 }
 
-// The share of the light that reaches a point. `lit_before(nearness)` is the same for a small source.
-template <class LitBefore>
-TYNDALL_FN Float visibility_through(const Beam& beam, const Projected& place, LitBefore lit_before) {
-  const Float lit = lit_before(place.nearness);
-  if (beam.shadow.penumbra.layers == nullptr) return lit;
-  const Silhouette silhouette = silhouette_at(beam.shadow, place);
-  return soft_visibility(beam, place, silhouette, place.nearness, lit,
-                         lit_before(blurred_from(silhouette, place.nearness)));
+// Turns `lit`, a small source's visibility at `Count` points along a light ray, into the soft source's. `finest` is
+// what lies under the shadow map's own filter, and no blocker that matters is nearer than `nearest`.
+template <int Count>
+TYNDALL_FN void soften(const Beam& beam, const Projected& place, Depths finest, Float nearest,
+                       const Float (&nearness)[Count], Float (&lit)[Count]) {
+  constexpr float kDoubt = 0.03F;
+  const Penumbra& penumbra = beam.shadow.penumbra;
+  Blur blurs[Count];
+  Float widest = 0.F;
+  for (int i = 0; i < Count; ++i) {
+    blurs[i] = Blur(beam, nearness[i]);
+    widest = max(widest, blurs[i].radius(penumbra, nearest - nearness[i]));
+  }
+  // Widths go by variance: a disc's is R^2 / 4, a box's s^2 / 3, and level l's, read bilinearly, 4^l 5 / 12.
+  const float own = 0.8F * beam.shadow.softness * beam.shadow.softness + 0.2F;
+  float finer_radius = 0;
+  for (int level = 1; level <= Penumbra::kTopLevel && any(widest > finer_radius); ++level) {
+    const float added = static_cast<float>(1 << 2 * level) - own;
+    if (added < 1) continue;
+    const float radius = sqrtf(added / 0.65F);
+    const Depths coarse = layers_at(beam.shadow, level, place);
+    for (int i = 0; i < Count; ++i) {
+      const auto need = [&](Float blocker) TYNDALL_LAMBDA {
+        return saturate((blurs[i].radius(penumbra, blocker - nearness[i]) - finer_radius) *
+                        (1 / (radius - finer_radius)));
+      };
+      const Float needs[4] = {need(finest.far), need(finest.near), need(coarse.far), need(coarse.near)};
+      const auto unaffected = [](const Depths& layers, const Float* need_of) TYNDALL_LAMBDA {
+        return lerp(where(need_of[0] <= 0.F, 1.F), where(need_of[1] <= 0.F, 1.F), layers.near_share);
+      };
+      // What gets past the other blockers. Where these hide them, it is judged from what shows around.
+      const Float around = (coarse.beyond(nearness[i]) + 1e-3F) / (unaffected(coarse, needs + 2) + 1e-3F);
+      const Float past = min((lit[i] + kDoubt * around) / (unaffected(finest, needs) + kDoubt), 1.F);
+      const Float change = lerp(needs[0], needs[1], finest.near_share) - lerp(needs[2], needs[3], coarse.near_share);
+      lit[i] = select(widest > finer_radius, saturate(lit[i] + past * change), lit[i]);
+    }
+    finest = coarse;
+    finer_radius = radius;
+  }
+}
+
+TYNDALL_BIG_FN Float soften_point(const Beam& beam, const Projected& place, const Depths& finest, Float lit) {
+  const Float nearness[1] = {place.nearness};
+  Float result[1] = {lit};
+  soften(beam, place, finest, nearest_blocker(beam.shadow), nearness, result);
+  return result[0];
+}
+
+// The share of the light that reaches a point, given `lit` for a small source and the taps that gave it.
+template <class ForEach>
+TYNDALL_FN Float softened(const Beam& beam, const Projected& place, Float lit, ForEach for_each) {
+  const Penumbra& penumbra = beam.shadow.penumbra;
+  if (penumbra.layers == nullptr) return lit;
+  const Depths finest = two_layers([&](auto tap) TYNDALL_LAMBDA {
+    for_each([&](Float share, Float blocker) TYNDALL_LAMBDA { tap(share, max(blocker, penumbra.deepest)); });
+  });
+  return soften_point(beam, place, finest, lit);
 }
 
 // With the depth test averaged over a square of half-width `softness`.
@@ -129,14 +170,13 @@ TYNDALL_FN Float visibility(const Beam& beam, const Vector3& point, float softne
   if (map.texels == nullptr) return 1.F;
   const Projected place = project(beam, map.projection, point);
   const Texel centre = texel_at(map, place.x, place.y);
-  return visibility_through(beam, place, [&](Float nearness) TYNDALL_LAMBDA {
-    if (softness < 1e-3F)
-      return where(nearness >= gather(map.texels, to_int(centre.y) * map.stride + to_int(centre.x)), 1.F);
-    Float lit = 0.F;
-    for_each_box_tap(map, softness, static_cast<int>(2 * softness + 1.999F), centre,
-                     [&](Float share, Float blocker) TYNDALL_LAMBDA { lit += where(nearness >= blocker, share); });
-    return lit;
-  });
+  const auto for_each = [&](auto tap) TYNDALL_LAMBDA {
+    if (softness < 1e-3F) return tap(1.F, gather(map.texels, to_int(centre.y) * map.stride + to_int(centre.x)));
+    for_each_box_tap(map, softness, static_cast<int>(2 * softness + 1.999F), centre, tap);
+  };
+  Float lit = 0.F;
+  for_each([&](Float share, Float blocker) TYNDALL_LAMBDA { lit += where(place.nearness >= blocker, share); });
+  return softened(beam, place, lit, for_each);
 }
 
 TYNDALL_KERNELS_END

@@ -48,22 +48,33 @@ TYNDALL_FN void run_pass(const MeanDepth& pass, const Run& run) {
   store_pixels(pass.target, run, 0, where(light > 1e-30F, brightness(pass.moment) / max(light, 1e-30F)));
 }
 
-// The change of 1 / depth for a pixel along (dx, dy). That is linear across a plane, so of the two sides the one that
-// runs straighter is on the pixel's own surface.
+// The change of 1 / depth for a pixel along (dx, dy). That is linear across a plane, so it is taken over the widest
+// span that runs straight, which averages out depth that was rounded or resampled. Beside a silhouette it is taken on
+// the side that is on the pixel's own surface.
 TYNDALL_FN Float nearness_gradient(const DepthImage& depth, const Run& run, Float centre, int dx, int dy) {
   const Int place = dx != 0 ? lane_index() + run.x : Int(run.y);
   const int size = dx != 0 ? depth.image.width : depth.image.height;
+  const auto nearness = [&](int k) TYNDALL_LAMBDA {
+    return 1.F / load_depths(depth, {run.x + k * dx, run.y + k * dy, run.count});
+  };
+  const auto inside = [&](int k) TYNDALL_LAMBDA { return (Int(-1) < place + k) & (place + k < size); };
   Float gradient = 0.F;
   Float least = kSkyDepth;
   for (int side = -1; side < 2; side += 2) {
-    const auto nearness = [&](int k) TYNDALL_LAMBDA {
-      return 1.F / load_depths(depth, {run.x + k * side * dx, run.y + k * side * dy, run.count});
-    };
-    const Float next = nearness(1);
-    const Float bend = abs(centre - 2.F * next + nearness(2)) + 0.01F * abs(next - centre);
-    const Mask better = (bend < least) & (Int(-1) < place + side) & (place + side < size);
-    gradient = select(better, (next - centre) * static_cast<float>(side), gradient);
-    least = select(better, bend, least);
+    const Float step = nearness(side) - centre;
+    const Float doubt = min(abs(nearness(2 * side) - centre - 2.F * step), 4.F * abs(step)) + 0.01F * abs(step);
+    const Mask better = (doubt < least) & inside(side);
+    gradient = select(better, step * static_cast<float>(side), gradient);
+    least = select(better, doubt, least);
+  }
+  Mask straight = inside(0);
+  for (int k = 2; k <= 4; k += 2) {
+    const Float before = nearness(-k);
+    const Float after = nearness(k);
+    straight =
+        straight & inside(-k) & inside(k) &
+        (abs(before - 2.F * centre + after) < 2e-3F * centre + 0.3F / static_cast<float>(k) * abs(after - before));
+    gradient = select(straight, (after - before) * (0.5F / static_cast<float>(k)), gradient);
   }
   return gradient;
 }

@@ -45,15 +45,11 @@ struct BoundTiles {
   float* pyramid = nullptr;
 };
 
-// Over one level of a penumbra's pyramids: fills it from the level below or, `downward`, adds the edges of that above.
+// Over one level of a penumbra's pyramid.
 struct FilterPenumbra {
   ShadowMap map;
-  bool sun = false;
-  float texels_per_unit = 0;
   int level = 0;
-  bool downward = false;
   float* layers = nullptr;
-  float* edges = nullptr;
 };
 
 // Over a cookie with its border.

@@ -44,34 +44,19 @@ void build_pyramid(Backend& backend, ShadowMap& map) {
   }
 }
 
-void build_penumbra(Backend& backend, Beam& beam) {
-  constexpr int kTopLevel = 8;  // as wide as Penumbra::kWidest
-  ShadowMap& map = beam.shadow;
-  Penumbra& penumbra = map.penumbra;
+void build_penumbra(Backend& backend, ShadowMap& map) {
   const auto size = [&](int level) {
     return Rect{0, 0, divide_up(map.width, 1 << level), divide_up(map.height, 1 << level)};
   };
-  penumbra.stride = size(1).width;
-  penumbra.top_level = kTopLevel;
-  // The finest level comes last, so that the edges, which lack it, can end before it.
-  int row = 0;
-  for (int level = kTopLevel; level >= 1; --level) {
-    penumbra.level_row[level] = single(row);
-    row += divide_up(size(level).width * size(level).height, penumbra.stride);
+  int texels = 0;
+  for (int level = 1; level <= Penumbra::kTopLevel; ++level) {
+    map.penumbra.level_start[level] = texels;
+    texels += size(level).width * size(level).height;
   }
-  float* const layers = reserve(backend, Store::layers, {0, 0, 4 * penumbra.stride, row});
-  float* const edges =
-      reserve(backend, Store::edges, {0, 0, 4 * penumbra.stride, static_cast<int>(penumbra.level_row[1])});
-  penumbra.layers = layers;
-  penumbra.edges = edges;
-
-  const auto filter = [&](int level, bool downward) {
-    backend.run(
-        FilterPenumbra{map, beam.sun, single(map.width / (2. * beam.half_width)), level, downward, layers, edges},
-        size(level));
-  };
-  for (int level = 1; level <= kTopLevel; ++level) filter(level, false);
-  for (int level = kTopLevel - 1; level >= Penumbra::kEdgeLevel; --level) filter(level, true);
+  float* const layers = backend.reserve(Store::layers, std::size_t{4} * texels);
+  map.penumbra.layers = layers;
+  for (int level = 1; level <= Penumbra::kTopLevel; ++level)
+    backend.run(FilterPenumbra{map, level, layers}, size(level));
 }
 
 }  // namespace
@@ -89,7 +74,7 @@ void load_shadow(Backend& backend, const Light& light, int* nans, Beam& beam) {
       bordered(map));
   if (beam.setback > 0) map.texels = project_from_lens(backend, map, beam.setback);
   build_pyramid(backend, map);
-  if (map.penumbra.per_nearness > 0 || map.penumbra.per_depth > 0) build_penumbra(backend, beam);
+  if (map.penumbra.per_nearness > 0 || map.penumbra.per_depth > 0) build_penumbra(backend, map);
 }
 
 void load_cookie(Backend& backend, const Cookie& cookie, int* counters, std::size_t counter, Beam& beam) {

@@ -293,7 +293,7 @@ void Slices::add_beam(cudaStream_t stream, const Beam& beam, const Rays& rays, c
   check(cudaEventRecord(event_.get(), side_stream_.get()));
 
   // Another round for a few rays takes longer than marching them, and they are too few for that to change the picture.
-  const int few = rays.count / (beam.air.noise_count > 0 ? 200 : 40);
+  const int few = rays.count / 160;
   Tally now{.nodes = rings.patches};
   int divided = 0;
   for (int planned = 0;; divided = now.split) {

@@ -61,7 +61,10 @@ class BatchSweep {
         cells_(work, work.wedges[batch.wedge]),
         memory_(memory),
         strip_(strip_of(beam, wedge_, batch.strip)),
+        edge_(ray_at(strip_edge(wedge_, batch.strip + half_of_warp()))),
+        line_(crossings(beam, wedge_, edge_)),
         steps_(wedge_.steps) {
+#pragma unroll
     for (int r = 0; r < kRaysPerLane; ++r) {
       Rider<Channels, Plain>& rider = riders[r];
       rider.whole = {};
@@ -84,9 +87,6 @@ class BatchSweep {
   Rider<Channels, Plain> riders[kRaysPerLane];
 
  private:
-  // For work that each half does on one edge.
-  [[nodiscard]] TYNDALL_FN Ray own_edge() const { return half_of_warp() == 0 ? strip_.edge[0] : strip_.edge[1]; }
-  [[nodiscard]] TYNDALL_FN Crossings own_line() const { return half_of_warp() == 0 ? strip_.line[0] : strip_.line[1]; }
   [[nodiscard]] TYNDALL_FN Parabola fit(int place, int side) const {
     const float4 held = memory_.fits[place][side];
     return {{held.x, held.y, held.z}};
@@ -136,7 +136,7 @@ class BatchSweep {
   TYNDALL_FN unsigned fit_parabolas(float start) {
     float weights[3];
     for (int k = 0; k < 3; ++k)
-      weights[k] = cell_weight(beam_, wedge_, own_edge(), own_line(), start + 0.5F * kBlockCells * to_float(k));
+      weights[k] = cell_weight(beam_, wedge_, edge_, line_, start + 0.5F * kBlockCells * to_float(k));
     const Parabola found = parabola_through(weights[0], weights[1], weights[2]);
     memory_.fits[slice_of_lane()][half_of_warp()] = {found.coefficient[0], found.coefficient[1], found.coefficient[2],
                                                      0};
@@ -155,7 +155,9 @@ class BatchSweep {
 
   TYNDALL_FN void read_prefixes(int block, bool lit) {
     __syncwarp();
-    for (auto& rider : riders) {
+#pragma unroll
+    for (int r = 0; r < kRaysPerLane; ++r) {
+      auto& rider = riders[r];
       for (const auto& tap : rider.taps) {
         if (tap.cell >> 4 == block)
           rider.sums.add_prefix(memory_.prefixes, rider.blend, lit ? to_float(tap.cell & 15) : 0, tap.share);
@@ -192,18 +194,18 @@ class BatchSweep {
     const int first = block * kBlockCells;
     const float middle = to_float(first + slice) + 0.5F;
     float* const row = &memory_.cells[slice].x;
-    row[half] = rough ? cell_weight(beam_, wedge_, own_edge(), own_line(), middle)
+    row[half] = rough ? cell_weight(beam_, wedge_, edge_, line_, middle)
                       : fit(block % kSlices, half).at(to_float(slice) - kBlockMiddle);
     row[2 + half] = !summed ? kSkyDepth : (half == 0 ? settled_limit(strip_, middle) : dropped_limit(strip_, middle));
     const bool uneven = !Plain && is_uneven(beam_.air);
     if (uneven)
-      find_air_factors({}, beam_, wedge_,
-                       {own_edge(), own_line(), first, memory_.samples[half], memory_.factors[half]});
+      find_air_factors({}, beam_, wedge_, {edge_, line_, first, memory_.samples[half], memory_.factors[half]});
     __syncwarp();
 
     Spectrum<Channels> lights[kHalfCells];
     const unsigned open =
         steps_ == kHardSteps ? find_settled<kHardSteps>(first, lights) : find_settled<0>(first, lights);
+#pragma unroll
     for (int side = 0; side < 2; ++side) {
       const auto weighted = [&](int i) {
         const int cell = half * kHalfCells + i;
@@ -228,7 +230,9 @@ class BatchSweep {
   // Each ray visits only those of its own two slices.
   TYNDALL_FN void add_open_steps(int first, unsigned open, bool uneven) {
     const unsigned in_slice = open | __shfl_xor_sync(kWholeWarp, open, kSlices) << 16U;
-    for (auto& rider : riders) {
+#pragma unroll
+    for (int r = 0; r < kRaysPerLane; ++r) {
+      auto& rider = riders[r];
       unsigned left = __shfl_sync(kWholeWarp, in_slice, rider.blend.index) |
                       __shfl_sync(kWholeWarp, in_slice, rider.blend.index + 1);
       const auto bits_before = [&](float cell) { return __funnelshift_lc(~0U, 0U, 2 * max(to_int(cell) - first, 0)); };
@@ -251,6 +255,8 @@ class BatchSweep {
   Cells<Channels> cells_;
   WarpMemory<Channels, Plain>& memory_;
   Strip strip_;
+  Ray edge_;  // for work that each half does on one edge
+  Crossings line_;
   int steps_;
   Spectrum<Channels> sums_[2] = {grey<Channels>(0.F), grey<Channels>(0.F)};  // this half's, on each edge
 };
@@ -267,6 +273,7 @@ __global__ __launch_bounds__(kThreads, 16) void shade_batches(const __grid_const
   sweep.run();
 
   unsigned doubts = 0;
+#pragma unroll
   for (int r = 0; r < kRaysPerLane; ++r) {
     if (r * kWarp + warp_lane() >= batch.count) continue;
     const auto& rider = sweep.riders[r];

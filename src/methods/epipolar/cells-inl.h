@@ -68,7 +68,7 @@ TYNDALL_FN Blockers blockers_in_view(const Beam& beam, const Sweep& sweep, const
 struct BlockShadow {
   bool shadowed = false;
   bool hidden = false;
-  Float nearest = 0.F;  // of its blockers
+  Blockers blockers{0.F, 0.F};
 };
 
 TYNDALL_FN BlockShadow block_shadow(const Beam& beam, const Wedge& wedge, const Sweep& sweep, int block, int slice) {
@@ -79,9 +79,9 @@ TYNDALL_FN BlockShadow block_shadow(const Beam& beam, const Wedge& wedge, const 
   const Blockers a = blockers_in_view(beam, sweep, from, first);
   const Blockers b = blockers_in_view(beam, sweep, to, first + kBlockCells);
   const Float farthest = min(a.farthest, b.farthest);
-  const Float margin = penumbra_margin(beam, from, to, max(farthest, beam.shadow.penumbra.deepest));
-  const Blockers map = blockers_between(beam.shadow, from, to, margin);
-  return {!all(map.nearest <= farthest), all(map.farthest >= max(a.nearest, b.nearest)), map.nearest};
+  const Blockers map = blockers_around(
+      beam, from, to, beam.shadow.penumbra.layers != nullptr ? max(farthest, beam.shadow.penumbra.deepest) : farthest);
+  return {!all(map.nearest <= farthest), all(map.farthest >= max(a.nearest, b.nearest)), map};
 }
 
 // Returns whether a step carries light.
@@ -138,12 +138,12 @@ TYNDALL_FN bool make_cell(const Beam& beam, const Wedge& wedge, const Sweep& swe
   };
   const Blockers view = blockers_in_view(beam, sweep, texel, j);
   const bool soft = beam.shadow.penumbra.layers != nullptr;
-  const Float nearest = max(view.nearest, shadow.nearest);
+  const Float nearest = max(view.nearest, shadow.blockers.nearest);
   const Visibility<kHardSteps> hard = hard_steps(
       beam, texel, dx, dy, {view.farthest, soft ? nearest + 0.01F * (nearest - view.farthest) : view.nearest});
   if (!soft) return store_all(hard, kHardSteps);
   const float phase = static_cast<float>(cell * 5 % 8) / 8 + 1.F / 16;
-  return store_all(soft_steps(beam, texel, hard, view, phase), kSoftSteps);
+  return store_all(soft_steps(beam, texel, hard, view, shadow.blockers, phase), kSoftSteps);
 }
 
 TYNDALL_KERNELS_END

@@ -53,7 +53,7 @@ TYNDALL_FN int wedges_needed(const Beam& beam, const Extent& extent) {
   const float reach = beam.sun ? extent.light_ray.high : greatest_sine(extent.light_ray);
   const float by_detail = turn * reach * beam.detail.texels_per_unit / beam.detail.slice_spacing;
   const float by_grain = pixels * beam.view.pixel_angle / grain_angle(beam, extent);
-  const float gaps = std::min(std::max(pixels / kWidestPixels, std::max(by_detail, by_grain)), pixels / kClosestPixels);
+  const float gaps = std::max(std::min(std::max(pixels / kWidestPixels, by_detail), pixels / kClosestPixels), by_grain);
   return static_cast<int>(std::min(1024.F, std::max(1.F, std::ceil(gaps / (kSlices - 1) - 0.1F))));
 }
 

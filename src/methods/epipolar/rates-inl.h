@@ -87,15 +87,15 @@ TYNDALL_FN float typical_distance(const Beam& beam, const Extent& extent) {
   return 0.5F * (extent.start.high + std::min(extent.end, extent.start.high + 2 / beam.air.extinction));
 }
 
-// The angle between view rays that resolves the air's grain, if that is not finer than the pixels can show.
+// The angle between view rays that resolves the air's grain.
 TYNDALL_FN float grain_angle(const Beam& beam, const Extent& extent) {
-  constexpr float kPixels = 3;
   constexpr float kFaint = 16;
   float angle = 1;
   for (const Grain& grain : beam.detail.grains) {
-    if (grain.most > kFaint) angle = std::min(angle, 0.6F * grain.size / typical_distance(beam, extent));
+    if (grain.most > kFaint)
+      angle = std::min(angle, std::max(0.6F * grain.size / typical_distance(beam, extent), grain.finest_angle));
   }
-  return std::max(angle, kPixels * beam.view.pixel_angle);
+  return angle;
 }
 
 // The cells that resolve it along a ray, across a `width` of light rays.

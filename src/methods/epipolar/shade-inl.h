@@ -161,7 +161,7 @@ template <int Channels>
 TYNDALL_FN Spectrum<Channels> end_light(const Beam& beam, const Ray& ray, const Span& span, const WholeCells& cells) {
   const Passage lamp = passage(beam, ray);
   Spectrum<Channels> light = grey<Channels>(0.F);
-#pragma GCC unroll 1
+  TYNDALL_ROLLED
   for (int side = 0; side < 2; ++side) {
     const Span end = side == 0 ? Span{span.start, cells.span.start} : Span{cells.span.end, span.end};
     // Where a span ends on a faded outline, there is nothing to add.

@@ -57,61 +57,57 @@ TYNDALL_FN Visibility<kHardSteps> hard_steps(const Beam& beam, const Projected& 
   return steps;
 }
 
-// Between the blocker and the surface that ends the light ray, a penumbra's smooth change becomes a stair of four
-// treads. `phase`, in 0..1, moves the risers from cell to cell, so that their sum is smooth again. `hard` must hold the
-// blockers that are too near to be in view, as those cast penumbrae too.
+// From the nearest of the blockers `around` to the farthest, a penumbra's smooth change becomes a stair. `phase`, in
+// 0..1, moves the risers from cell to cell, so that their sum is smooth again. `hard` must hold the blockers that are
+// too near to be in view, as those cast penumbrae too.
 TYNDALL_BIG_FN Visibility<kSoftSteps> soft_steps(const Beam& beam, const Projected& texel,
                                                  const Visibility<kHardSteps>& hard, const Blockers& view,
-                                                 float phase) {
-  constexpr int kRisers = kSoftSteps - 2;
-  const Silhouette silhouette = silhouette_at(beam.shadow, texel);
-  const Float receiving =
-      max(blurred_from(silhouette, silhouette.back), view.farthest + 1e-3F * (view.nearest - view.farthest));
-  Float entry = silhouette.front;
-  Float receives = 0.F;
-  Float exit = 0.F;
-  Float casts[kHardSteps];
-  for (int k = 0; k < kHardSteps; ++k) {
-    casts[k] = where(hard.blocker[k] > receiving, hard.share[k]);
-    entry = select(casts[k] > 1e-3F, max(entry, hard.blocker[k]), entry);
-    receives += hard.share[k] - casts[k];
-    exit += (hard.share[k] - casts[k]) * hard.blocker[k];
-  }
-  const Mask ends = receives > 1e-3F;
-  exit = select(ends, exit / max(receives, 1e-3F), view.farthest);
-  entry = max(entry, exit);
-  const Float top = min(entry, view.nearest);
-  const Float beyond = silhouette.back - 0.25F * (silhouette.front - silhouette.back);
-  const Float bottom = min(max(select(ends, max(exit, beyond), beyond), view.farthest), top);
-  const auto lit_before = [&](Float nearness) TYNDALL_LAMBDA {
-    Float lit = receives;
-    for (int k = 0; k < kHardSteps; ++k) lit += where(hard.blocker[k] < nearness, casts[k]);
-    return lit;
+                                                 const Blockers& around, float phase) {
+  constexpr int kTreads = kSoftSteps - 1;
+  constexpr int kFree = kTreads - 1;
+  const Float floor_of_view = max(view.farthest, beam.shadow.penumbra.deepest);
+  const auto in_range = [&](Float blocker) TYNDALL_LAMBDA {
+    return select(blocker > view.farthest + 1e-4F * (view.nearest - view.farthest), blocker,
+                  beam.shadow.penumbra.deepest);
   };
+  const Float near = select(hard.share[1] > 1e-3F, hard.blocker[1], hard.blocker[0]);
+  const Depths finest{hard.share[1], in_range(near), in_range(select(hard.share[0] > 1e-3F, hard.blocker[0], near))};
+  const Float top = min(around.nearest, view.nearest);
+  const Float range = max(top - max(around.farthest, floor_of_view), 1e-3F * (view.nearest - floor_of_view));
 
-  // A blocker part of the way down starts a shadow of its own, so it takes the nearest riser.
-  const Float onset = (top - select(casts[0] > 1e-3F, hard.blocker[0], hard.blocker[1])) / max(top - bottom, 1e-30F);
-  const Mask has_onset = (receives < 0.5F) & (onset > 1e-3F) & (onset < 1.F);
-  const Float taken = clamp(floor(onset * kRisers - phase + 0.5F), 0.F, kRisers - 1.F);
-
+  // The light ray's own blocker starts a shadow at once, so it takes the nearest riser.
+  const Float own = select(finest.near - finest.far < 0.05F * range, lerp(finest.far, finest.near, finest.near_share),
+                           select(finest.near_share > 0.5F, finest.near, finest.far));
+  const Float onset = (top - own) / max(range, 1e-30F);
+  const Float taken =
+      select((onset > 0.F) & (own > floor_of_view), clamp(floor(onset * kFree - phase + 0.5F), 0.F, kFree - 1.F), -1.F);
   Visibility<kSoftSteps> steps;
-  Float lit = 1.F;
-  Float from = 0.F;
-  for (int k = 0; k <= kRisers; ++k) {
-    const Float even = k < kRisers ? (static_cast<float>(k) + phase) / kRisers : 1;
-    const Float to = select(has_onset & (abs(taken - static_cast<float>(k)) < 0.5F), onset, even);
-    const Float nearness = lerp(top, bottom, 0.5F * (from + to));
-    const Float tread = soft_visibility(beam, texel, silhouette, nearness, lit_before(nearness),
-                                        lit_before(blurred_from(silhouette, nearness)));
-    steps.blocker[k] = k == 0 ? entry : lerp(top, bottom, from);
-    // Tiny steps are left to the next, as each one that is open costs every ray of its strip.
-    steps.share[k] = where((abs(lit - tread) > 4e-3F * (lit + tread)), lit - tread);
-    lit = lit - steps.share[k];
-    from = to;
+  steps.blocker[0] = top;
+  for (int k = 0; k < kFree; ++k) {
+    steps.blocker[k + 1] =
+        select(abs(taken - static_cast<float>(k)) < 0.5F, own, top - range * ((static_cast<float>(k) + phase) / kFree));
   }
-  steps.blocker[kRisers + 1] = exit;
-  steps.share[kRisers + 1] = lit;
-  for (int k = 0; k < kSoftSteps; ++k) steps.share[k] = where(steps.blocker[k] < view.nearest, steps.share[k]);
+
+  Float nearness[kTreads];
+  Float treads[kTreads];
+  for (int k = 0; k < kTreads; ++k) {
+    nearness[k] = k < kFree ? 0.5F * (steps.blocker[k] + steps.blocker[k + 1])
+                            : steps.blocker[k] - range * ((1.1F - phase) / (2 * kFree));
+    nearness[k] = max(nearness[k], floor_of_view + 1e-4F * range);
+    treads[k] =
+        select(finest.near - finest.far < 0.05F * range, where(own <= nearness[k], 1.F), finest.beyond(nearness[k]));
+  }
+  soften(beam, texel, finest, around.nearest, nearness, treads);
+
+  Float lit = 1.F;
+  for (int k = 0; k < kTreads; ++k) {
+    // Tiny steps are left to the next, as each one that is open costs every ray of its strip.
+    const Float fall = where(abs(lit - treads[k]) > 4e-3F * (lit + treads[k]), lit - treads[k]);
+    lit = lit - fall;
+    steps.share[k] = where(steps.blocker[k] < view.nearest, fall);
+  }
+  steps.blocker[kTreads] = view.farthest;
+  steps.share[kTreads] = lit;
   return steps;
 }
 

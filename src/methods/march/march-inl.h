@@ -68,8 +68,8 @@ TYNDALL_BIG_FN Spectrum<Channels> march(const Beam& beam, const Marching& marchi
     bool shadowed = beam.shadow.texels != nullptr;
     if (shadowed) {
       const Station to = station(stop);
-      const Float margin = penumbra_margin(beam, from.place, to.place, min(from.place.nearness, to.place.nearness));
-      const Blockers blockers = blockers_between(beam.shadow, from.place, to.place, margin);
+      const Blockers blockers =
+          blockers_around(beam, from.place, to.place, min(from.place.nearness, to.place.nearness));
       const Mask done = steps <= static_cast<float>(step);
       if (all(done | (max(from.place.nearness, to.place.nearness) < blockers.farthest))) {
         from = to;

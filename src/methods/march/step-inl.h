@@ -93,13 +93,13 @@ TYNDALL_FN Spectrum<Channels> step_light(const Beam& beam, const Ray& ray, const
     const Projected texel = project(beam, beam.shadow.projection, point);
     const Float covered = 1.F - uncovered;
     const Float steepness = steepness_of((b.place.nearness - a.place.nearness) * covered);
-    share *= visibility_through(beam, texel, [&](Float nearness) TYNDALL_LAMBDA {
-      Float lit = 0.F;
-      for_each_tap(beam.shadow, texel, (b.place.x - a.place.x) * covered, (b.place.y - a.place.y) * covered,
-                   [&](Float tap, Float blocker)
-                       TYNDALL_LAMBDA { lit += tap * lit_share(nearness, steepness, blocker); });
-      return lit;
-    });
+    const auto for_each = [&](auto tap) TYNDALL_LAMBDA {
+      for_each_tap(beam.shadow, texel, (b.place.x - a.place.x) * covered, (b.place.y - a.place.y) * covered, tap);
+    };
+    Float lit = 0.F;
+    for_each([&](Float tap, Float blocker)
+                 TYNDALL_LAMBDA { lit += tap * lit_share(texel.nearness, steepness, blocker); });
+    share *= softened(beam, texel, lit, for_each);
   }
   const Mask gathers = (share > 0.F) & (a.t < b.t);
   if (!any(gathers)) return grey<Channels>(0.F);
