@@ -25,7 +25,7 @@ void add_map_detail(const Beam& beam, Detail& detail) {
   if (map.texels != nullptr) {
     step = std::min(step, std::max(1., double{map.softness}));
     long_step = std::min(long_step, std::max(1., 2. * map.softness));
-    spacing = std::min(spacing, 1. + map.softness);
+    spacing = std::min(spacing, (map.penumbra.layers != nullptr ? 2. : 1.) + map.softness);
     if (map.taps > 0) filter_width = 2. * map.softness;
   }
   const auto tiled = [&](double most) {

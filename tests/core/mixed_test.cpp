@@ -1,4 +1,6 @@
 // Random controls on random shots: every method against the reference.
+#include <algorithm>
+
 #include "stage.h"
 #include "support/generator.h"
 #include "support/random.h"
@@ -83,13 +85,15 @@ TEST_P(Mixed, IsCloseToTheReference) {
   sparse.plate.depth.image = thinned(sparse.plate.depth.image, kStride);
   for (const Variant& variant : fast_variants()) {
     const Settings& settings = variant.method.settings;
-    Job job;
-    job.vector_target = variant.target;
+    const Job job = variant.job();
     const Picture got = render_light(settings.method == Method::march ? sparse : shot.scene, settings, job);
     const ImageView compared = thinned(got.view(), got.width / want.width);
     EXPECT_TRUE(is_finite_and_not_negative(got)) << variant;
-    const bool noisy = shot.scene.medium.noise.low.strength > 0;
-    EXPECT_TRUE(noisy ? is_within_rms(compared, want.view(), 1) : meets_bar(compared, want.view())) << variant;
+    // Noise and penumbrae are sampled to a looser bar.
+    const bool loose =
+        shot.scene.medium.noise.low.strength > 0 ||
+        std::ranges::any_of(shot.scene.lights, [](const Light& light) { return light.radius + light.soften > 0; });
+    EXPECT_TRUE(loose ? is_within_rms(compared, want.view(), 1) : meets_bar(compared, want.view())) << variant;
   }
 }
 

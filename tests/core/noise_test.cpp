@@ -197,7 +197,8 @@ TEST_P(Dust, DoesNotRepeat) {
   const Picture here = factors();
   for (const Point axis : {Point{1, 0, 0}, Point{0, 1, 0}, Point{0, 0, 1}}) {
     // Along the world's axes, and along the lattice's.
-    for (const Point direction : {axis, turned(axis, {33, 41, 17})}) {
+    for (const Point direction :
+         {axis, (axis * 2 + Point{-axis.y, -axis.z, -axis.x} + Point{axis.z, axis.x, axis.y} * 2) * (1. / 3)}) {
       for (const double period : {256., 289., 4096., 65536.}) {
         noise.low.offset = vector_of(direction * period);
         EXPECT_NEAR(correlation(here, factors()), 0, 0.2) << period;

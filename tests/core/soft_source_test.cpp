@@ -17,6 +17,7 @@ struct SoftCase {
   LightType type;
   double size;  // the radius, or the angle
   Blockers blockers;
+  bool beyond_one_map = false;  // so large that it sees round blockers, and their penumbrae overlap
 };
 
 std::ostream& operator<<(std::ostream& out, const SoftCase& soft) { return out << soft.name; }
@@ -87,24 +88,24 @@ TEST_P(SoftSource, IsTheMeanOfManyHardLights) {
   sparse.lights = scene.lights;
   for (const Variant& variant : variants()) {
     const Settings& settings = variant.method.settings;
-    Job job;
-    job.vector_target = variant.target;
+    const Job job = variant.job();
     const bool whole = settings.method == Method::epipolar && settings.quality != Quality::reference;
     const Picture got = render_light(whole ? scene : sparse, settings, job);
     const double error = score(thinned(got.view(), whole ? kStride : 1), want.view()).rms;
     RecordProperty(testing::PrintToString(variant), std::to_string(error));
-    EXPECT_LE(error, 2) << variant;
+    EXPECT_LE(error, soft.beyond_one_map ? hard_error / 2 : 2) << variant;
   }
 }
 
 INSTANTIATE_TEST_SUITE_P(, SoftSource,
                          testing::Values(SoftCase{"spot_blind", LightType::spot, 0.6, Blockers::blind},
                                          SoftCase{"spot_slab", LightType::spot, 0.6, Blockers::slab},
-                                         SoftCase{"wide_spot_slab", LightType::spot, 1.2, Blockers::slab},
-                                         SoftCase{"spot_solids", LightType::spot, 1.2, Blockers::solids},
+                                         SoftCase{"wide_spot_slab", LightType::spot, 1.2, Blockers::slab, true},
+                                         SoftCase{"spot_solids", LightType::spot, 1.2, Blockers::solids, true},
                                          SoftCase{"sun_blind", LightType::sun, 8, Blockers::blind},
                                          SoftCase{"sun_slab", LightType::sun, 14, Blockers::slab},
-                                         SoftCase{"sun_solids", LightType::sun, 14, Blockers::solids}),
+                                         SoftCase{"sun_solids", LightType::sun, 14, Blockers::solids, true},
+                                         SoftCase{"small_sun_solids", LightType::sun, 7, Blockers::solids}),
                          testing::PrintToStringParamName());
 
 // A light 12 units up shines down past the edge of a roof 4 units below it. The camera looks along that edge.

@@ -293,7 +293,8 @@ void Slices::add_beam(cudaStream_t stream, const Beam& beam, const Rays& rays, c
   check(cudaEventRecord(event_.get(), side_stream_.get()));
 
   // Another round for a few rays takes longer than marching them, and they are too few for that to change the picture.
-  const int few = rays.count / 160;
+  // Previews and penumbrae are too rough for that.
+  const int few = beam.detail.coarseness > 1 || beam.shadow.penumbra.layers != nullptr ? 0 : rays.count / 160;
   Tally now{.nodes = rings.patches};
   int divided = 0;
   for (int planned = 0;; divided = now.split) {

@@ -6,15 +6,20 @@
 namespace tyndall::cuda {
 namespace {
 
-// One warp a block: sweeps differ much in length, and a block holds its place until its last warp is done.
-constexpr int kThreads = kWarp;
+// Neighbouring strips read the same cells, so a few share a block and its cache.
+constexpr int kWarps = 4;
+constexpr int kThreads = kWarps * kWarp;
 constexpr int kHalfCells = kBlockCells / 2;
 
 template <int Channels, bool Plain>
 struct WarpMemory {
   float4 fits[kSlices][2];    // the parabolas of sixteen blocks, on each edge
   float4 cells[kBlockCells];  // of one block: the weight on each edge, the settled limit and the dropped limit
-  Prefix<Channels> prefixes[kBlockCells];  // not at either end, as SliceSums reads a float past them
+  union {
+    Prefix<Channels> prefixes[kBlockCells];  // not at either end, as SliceSums reads a float past them
+    // Each half's steps, sixteen banks apart.
+    float4 steps[2][Plain ? kHalfCells * kHardSteps * sizeof(LightStep<Channels>) / sizeof(float4) + 4 : 1];
+  };
   SliceRow factors[2][Plain ? 1 : kBlockCells];
   float samples[2][Plain ? 1 : kAirSamples];
 };
@@ -166,11 +171,19 @@ class BatchSweep {
     __syncwarp();
   }
 
+  // A few wide loads, all in flight at once, in place of many narrow ones that each wait.
+  TYNDALL_FN void stage(const LightStep<Channels>* steps) {
+    constexpr int kLoads = kHalfCells * kHardSteps * sizeof(LightStep<Channels>) / sizeof(float4) / kSlices;
+    float4 held[kLoads];
+    for (int i = 0; i < kLoads; ++i)
+      held[i] = __ldg(reinterpret_cast<const float4*>(steps) + i * kSlices + slice_of_lane());
+    for (int i = 0; i < kLoads; ++i) memory_.steps[half_of_warp()][i * kSlices + slice_of_lane()] = held[i];
+  }
+
   // The settled light of this half's cells. Returns two bits for each: whether its first step is open, and any other.
   template <int Steps>
-  TYNDALL_FN unsigned find_settled(int first, Spectrum<Channels> (&lights)[kHalfCells]) const {
+  TYNDALL_FN unsigned find_settled(const LightStep<Channels>* steps, Spectrum<Channels> (&lights)[kHalfCells]) const {
     const int count = Steps > 0 ? Steps : steps_;
-    const LightStep<Channels>* const steps = cells_.steps + (first + half_of_warp() * kHalfCells) * count;
     unsigned open = 0;
     for (Spectrum<Channels>& light : lights) light = grey<Channels>(0.F);
     for (int k = 0; k < count; ++k) {
@@ -178,9 +191,8 @@ class BatchSweep {
       for (int i = 0; i < kHalfCells; ++i) {
         const float4& cell = memory_.cells[half_of_warp() * kHalfCells + i];
         const LightStep<Channels>& step = steps[i * count + k];
-        const float blocker = __ldg(step.blocker + slice_of_lane());
-        for (int c = 0; c < Channels; ++c)
-          lights[i][c] += where(blocker <= cell.z, __ldg(step.light[c] + slice_of_lane()));
+        const float blocker = step.blocker[slice_of_lane()];
+        for (int c = 0; c < Channels; ++c) lights[i][c] += where(blocker <= cell.z, step.light[c][slice_of_lane()]);
         if (blocker > cell.z && blocker < cell.w) open |= (k == 0 ? 1U : 2U) << 2 * i;
       }
     }
@@ -193,6 +205,11 @@ class BatchSweep {
     const int half = half_of_warp();
     const int first = block * kBlockCells;
     const float middle = to_float(first + slice) + 0.5F;
+    const LightStep<Channels>* const steps = cells_.steps + (first + half * kHalfCells) * steps_;
+    const bool staged = Plain && steps_ == kHardSteps;
+    if constexpr (Plain) {
+      if (staged) stage(steps);
+    }
     float* const row = &memory_.cells[slice].x;
     row[half] = rough ? cell_weight(beam_, wedge_, edge_, line_, middle)
                       : fit(block % kSlices, half).at(to_float(slice) - kBlockMiddle);
@@ -204,7 +221,9 @@ class BatchSweep {
 
     Spectrum<Channels> lights[kHalfCells];
     const unsigned open =
-        steps_ == kHardSteps ? find_settled<kHardSteps>(first, lights) : find_settled<0>(first, lights);
+        staged ? find_settled<kHardSteps>(reinterpret_cast<const LightStep<Channels>*>(memory_.steps[half]), lights)
+               : find_settled<0>(steps, lights);
+    __syncwarp();
 #pragma unroll
     for (int side = 0; side < 2; ++side) {
       const auto weighted = [&](int i) {
@@ -262,14 +281,15 @@ class BatchSweep {
 };
 
 template <int Channels, bool Plain>
-__global__ __launch_bounds__(kThreads, 16) void shade_batches(const __grid_constant__ Beam beam, SliceWork work) {
+__global__ __launch_bounds__(kThreads, 16 / kWarps) void shade_batches(const __grid_constant__ Beam beam,
+                                                                       SliceWork work) {
   assume_plain<Plain>(beam);
-  __shared__ WarpMemory<Channels, Plain> memory;
+  __shared__ WarpMemory<Channels, Plain> memory[kWarps];
   if (warp_index() >= work.tally->batches) return;
   const Batch batch = work.batches[warp_index()];
   WedgeJob& job = work.wedges[batch.wedge];
   if (!is_in_memory(work, job)) return;
-  BatchSweep<Channels, Plain> sweep(beam, work, batch, memory);
+  BatchSweep<Channels, Plain> sweep(beam, work, batch, memory[threadIdx.x / kWarp]);
   sweep.run();
 
   unsigned doubts = 0;

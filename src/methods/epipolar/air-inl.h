@@ -121,7 +121,7 @@ TYNDALL_BIG_FN void find_air_factors(const Team& team, const Beam& beam, const W
     const NoiseLattice& lattice = air.noise[i];
     const Float strength = resolved_strength(lattice, length) * saturate(2.2F - 1.6F * finest / lattice.scale);
     if (!any(strength > 0.F)) continue;
-    multiply(1.1F * beam.detail.grains[i].size, [&](const Ray& ray) TYNDALL_LAMBDA {
+    multiply(0.85F * beam.detail.grains[i].size, [&](const Ray& ray) TYNDALL_LAMBDA {
       const Vector3 at_eye = value(lattice.place, eye_of(beam));
       const Vector3 rate = slope(lattice.place, ray.direction);
       return [=, &lattice](Float at) TYNDALL_LAMBDA { return 1.F + strength * noise_at(lattice, at_eye + rate * at); };

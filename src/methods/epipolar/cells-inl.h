@@ -64,6 +64,23 @@ TYNDALL_FN Blockers blockers_in_view(const Beam& beam, const Sweep& sweep, const
   return {farthest - rounding, nearest + rounding};
 }
 
+// The part of light ray j that is no farther from the eye than the wedge's spans go.
+TYNDALL_FN Blockers stretch_in_reach(const Beam& beam, const Wedge& wedge, const Projected& texel, float j) {
+  const float x = wedge.first.x + j * wedge.per_cell.x;
+  const float y = wedge.first.y + j * wedge.per_cell.y;
+  const Float end = wedge.end;
+  if (beam.sun) {
+    const Float half = sqrt(max(square(end) - y * y, 0.F));
+    return {to_map_nearness(beam, texel, -half), to_map_nearness(beam, texel, half)};
+  }
+  const float length2 = x * x + y * y;
+  const Float half = sqrt(max(square(end) * length2 - square(beam.distance * y), 0.F));
+  const auto nearness = [&](Float root) TYNDALL_LAMBDA {
+    return to_map_nearness(beam, texel, length2 / max(root - beam.distance * x, beam.least_miss));
+  };
+  return {nearness(half), nearness(-half)};
+}
+
 // What the shadow map's pyramid tells of a block of cells.
 struct BlockShadow {
   bool shadowed = false;
@@ -143,7 +160,8 @@ TYNDALL_FN bool make_cell(const Beam& beam, const Wedge& wedge, const Sweep& swe
       beam, texel, dx, dy, {view.farthest, soft ? nearest + 0.01F * (nearest - view.farthest) : view.nearest});
   if (!soft) return store_all(hard, kHardSteps);
   const float phase = static_cast<float>(cell * 5 % 8) / 8 + 1.F / 16;
-  return store_all(soft_steps(beam, texel, hard, view, shadow.blockers, phase), kSoftSteps);
+  return store_all(soft_steps(beam, texel, hard, view, stretch_in_reach(beam, wedge, texel, j), shadow.blockers, phase),
+                   kSoftSteps);
 }
 
 TYNDALL_KERNELS_END

@@ -62,6 +62,7 @@ TYNDALL_FN bool aim_wedge(const Beam& beam, const Extent& extent, float heading,
   if (!(extent.light_ray.low < extent.light_ray.high)) return false;
   wedge = {};
   wedge.heading = heading;
+  wedge.end = extent.end;
   wedge.grain_angle = std::min(grain_angle(beam, extent), kWidestPixels * beam.view.pixel_angle);
   wedge.steps = steps_per_cell(beam);
   wedge.first_azimuth = extent.azimuth.low;

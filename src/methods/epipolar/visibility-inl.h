@@ -57,23 +57,24 @@ TYNDALL_FN Visibility<kHardSteps> hard_steps(const Beam& beam, const Projected& 
   return steps;
 }
 
-// From the nearest of the blockers `around` to the farthest, a penumbra's smooth change becomes a stair. `phase`, in
-// 0..1, moves the risers from cell to cell, so that their sum is smooth again. `hard` must hold the blockers that are
-// too near to be in view, as those cast penumbrae too.
+// From the nearest of the blockers `around` to the farthest, as far as they are in view and in reach, a penumbra's
+// smooth change becomes a stair. `phase`, in 0..1, moves the risers from cell to cell, so that their sum is smooth
+// again. `hard` must hold the blockers that are too near to be in view, as those cast penumbrae too.
 TYNDALL_BIG_FN Visibility<kSoftSteps> soft_steps(const Beam& beam, const Projected& texel,
                                                  const Visibility<kHardSteps>& hard, const Blockers& view,
-                                                 const Blockers& around, float phase) {
+                                                 const Blockers& reach, const Blockers& around, float phase) {
   constexpr int kTreads = kSoftSteps - 1;
   constexpr int kFree = kTreads - 1;
-  const Float floor_of_view = max(view.farthest, beam.shadow.penumbra.deepest);
+  const Float floor_of_view = max(max(view.farthest, reach.farthest), beam.shadow.penumbra.deepest);
+  const Float ceiling = max(min(view.nearest, reach.nearest), floor_of_view);
   const auto in_range = [&](Float blocker) TYNDALL_LAMBDA {
     return select(blocker > view.farthest + 1e-4F * (view.nearest - view.farthest), blocker,
                   beam.shadow.penumbra.deepest);
   };
   const Float near = select(hard.share[1] > 1e-3F, hard.blocker[1], hard.blocker[0]);
   const Depths finest{hard.share[1], in_range(near), in_range(select(hard.share[0] > 1e-3F, hard.blocker[0], near))};
-  const Float top = min(around.nearest, view.nearest);
-  const Float range = max(top - max(around.farthest, floor_of_view), 1e-3F * (view.nearest - floor_of_view));
+  const Float top = min(around.nearest, ceiling);
+  const Float range = max(top - max(around.farthest, floor_of_view), 1e-3F * (ceiling - floor_of_view));
 
   // The light ray's own blocker starts a shadow at once, so it takes the nearest riser.
   const Float own = select(finest.near - finest.far < 0.05F * range, lerp(finest.far, finest.near, finest.near_share),
@@ -99,6 +100,7 @@ TYNDALL_BIG_FN Visibility<kSoftSteps> soft_steps(const Beam& beam, const Project
   }
   soften(beam, texel, finest, around.nearest, nearness, treads);
 
+  steps.blocker[0] = select(top < ceiling, top, view.nearest);
   Float lit = 1.F;
   for (int k = 0; k < kTreads; ++k) {
     // Tiny steps are left to the next, as each one that is open costs every ray of its strip.

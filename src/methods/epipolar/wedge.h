@@ -47,6 +47,7 @@ struct Wedge {
   Float2 first, per_cell, aim;
   int cells = 1;
   int steps = 1;  // in each cell
+  float end = 0;  // of the longest span
 
   // A float's bits grow nearly as its logarithm, so strips are even in the logarithm of elevation + offset. With
   // no offset they are fine near both poles; with a large one, even in elevation.
