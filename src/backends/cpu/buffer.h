@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <new>
 
+#include "backends/cpu/huge_pages.h"
+
 namespace tyndall {
 
 // Aligned working memory that only grows, so that later renders pay for no page faults.
@@ -19,6 +21,7 @@ class Buffer {
       capacity_ = count + count / 8;
       values_ = hwy::AllocateAligned<T>(capacity_ + kSlack);
       if (!values_) throw std::bad_alloc();
+      prefer_huge_pages(values_.get(), capacity_ * sizeof(T));
     }
     return values_.get();
   }

@@ -82,7 +82,11 @@ class Samples {
       store(found + i - range.begin, key(record.v[0], record.v[1]));
     }
     int* const order = scratch_.order.data() + range.begin;
-    counting_sort(range.size(), keys, ArrayValue{found}, ArrayValue{order}, scratch_.sorted.data(), scratch_.starts);
+    if (keys > kLanes / 2) {
+      counting_sort(range.size(), keys, ArrayValue{found}, ArrayValue{order}, scratch_.sorted.data(), scratch_.starts);
+    } else {
+      pick_each_key(range, keys);
+    }
     std::copy_n(scratch_.sorted.data(), range.size(), order);
     return scratch_.starts;
   }
@@ -135,6 +139,23 @@ class Samples {
   [[nodiscard]] TYNDALL_FN Int records(int i, int end) const {
     const int* const order = scratch_.order.data() + i;
     return select(lane_index() < end - i, load(order), Int(*order)) << 2;
+  }
+
+  // With few keys, a pass for each is faster than counting.
+  void pick_each_key(Range range, int keys) {
+    const int* const found = scratch_.keys.data();
+    const int* const order = scratch_.order.data() + range.begin;
+    int* const sorted = scratch_.sorted.data();
+    int count = 0;
+    scratch_.starts.assign(1, 0);
+    for (int key = 0; key < keys; ++key) {
+      for (int i = 0; i < range.size(); i += kLanes) {
+        const Int own = load(found + i);
+        count += store_where((Int(key - 1) < own) & (own < key + 1) & (lane_index() < range.size() - i), sorted + count,
+                             load(order + i));
+      }
+      scratch_.starts.push_back(count);
+    }
   }
 
   // Keeps a vector's records if the light reaches any of them.

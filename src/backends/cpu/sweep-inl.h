@@ -19,11 +19,6 @@
 
 TYNDALL_KERNELS_BEGIN
 
-// Where a strip's samples read the prefix sums of a block.
-inline constexpr char kUnread = 0;
-inline constexpr char kAtStart = 1;
-inline constexpr char kWithin = 2;
-
 // For each cell.
 struct StripTables {
   float* weight[2];      // for the strip's lower and upper edges
@@ -84,6 +79,7 @@ class StripSweep {
     make_all_cells();
   }
 
+  // `readings` has two flags for each block: whether its first prefix is read, and whether any other is.
   HWY_NOINLINE StripSums<Channels> sum(int index, const Strip& strip, Range cells, const char* readings) {
     const Range blocks{cells.begin / kBlockCells, cells.end / kBlockCells + 1};
     std::swap(edges_[0], edges_[1]);
@@ -98,8 +94,8 @@ class StripSweep {
     for (auto& sum : sums) sum.light[0] = sum.light[1] = grey<Channels>(0.F);
     for (int block = blocks.begin; block < blocks.end; ++block) {
       BlockState& state = states_[block];
-      const bool within = (readings[block] & kWithin) != 0;
-      const int stored = within ? kBlockCells : readings[block];
+      const bool within = readings[2 * block + 1] != 0;
+      const int stored = within ? kBlockCells : static_cast<int>(readings[2 * block] != 0);
       if (state.lit) {
         const bool rough = edges_[0].rough[block] + edges_[1].rough[block] > 0;
         const bool by_cells = within || rough || factors_ != nullptr;

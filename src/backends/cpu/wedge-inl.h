@@ -38,12 +38,12 @@ class WedgeShader {
   // Finds each sample's whole cells, and marks the blocks in which a prefix will be read. Returns the cells' range.
   HWY_NOINLINE Range find_whole_cells(Range range) {
     float* const found = scratch_.whole_cells.reserve(4 * (range.size() + kLanes));
-    scratch_.readings.assign(wedge_.blocks(), kUnread);
+    scratch_.readings.assign(2 * wedge_.blocks(), 0);
     char* const readings = scratch_.readings.data();
     const auto mark = [&](Float cell) TYNDALL_LAMBDA {
-      int cells[kLanes];
-      store(cells, to_int(cell));
-      for (const int j : cells) readings[j / kBlockCells] |= j % kBlockCells == 0 ? kAtStart : kWithin;
+      int places[kLanes];
+      store(places, ((to_int(cell) >> 4) << 1) + min(to_int(cell) & (kBlockCells - 1), Int(1)));
+      for (const int place : places) readings[place] = 1;
     };
     Float first = kSkyDepth;
     Float last = 0.F;
@@ -59,7 +59,7 @@ class WedgeShader {
       if (any(cells.first > 0.F)) mark(cells.first);
     }
     const Range cells{static_cast<int>(lowest(first)), static_cast<int>(highest(last))};
-    readings[cells.begin / kBlockCells] |= kAtStart;
+    readings[cells.begin / kBlockCells * 2] = 1;
     return cells;
   }
 

@@ -51,9 +51,11 @@ TYNDALL_FN Rates rates_at(const Beam& beam, Direction<float> view, float t) {
   const float core =
       2 * beam.core * beam.core / (r * r + beam.core * beam.core) + 2 * std::abs(beam.shaping.spread_power);
   // Raising a view ray slides its crossing along a light ray: r / D times as fast, when the two are nearly parallel.
-  const float slide = 1 + r / beam.distance;
-  return {slide * (1 + extinction * (t + r) + core) + phase * view.y,
-          (2 * extinction * r + core) * r / (beam.distance * view.y) + phase};
+  // Past a point, that is only in a ray's last few cells, which hold as small a share of its light.
+  constexpr float kMostSlide = 24;
+  const float slide = std::min(r / beam.distance, float{kMostSlide});
+  return {(1 + slide) * (1 + extinction * (t + r) + core) + phase * view.y,
+          (2 * extinction * r + core) * slide / view.y + phase};
 }
 
 // The worst over the samples. Far points change fastest but add least, so each counts by a root of the light left.

@@ -109,12 +109,11 @@ template <int Channels>
 TYNDALL_FN void add_open_step(const Beam& beam, const Wedge& wedge, const Ray& ray, const Crossings& line,
                               const WholeCells& cells, const Blend& blend, const OpenCell& cell,
                               const LightStep<Channels>& step, Spectrum<Channels>& light) {
-  const Int slices[2] = {blend.index, blend.index + 1};
   const Float middle = static_cast<float>(cell.index) + 0.5F;
   Float weights[2] = {cell.weight[0], cell.weight[1]};
   for (int side = 0; side < 2 && cell.factors[0] != nullptr; ++side) {
     weights[side] *=
-        lerp(lookup16(cell.factors[side], slices[0]), lookup16(cell.factors[side], slices[1]), blend.across);
+        lerp(lookup16(cell.factors[side], blend.index), lookup16(cell.factors[side] + 1, blend.index), blend.across);
   }
   Float weight = where((middle > cells.first) & (middle < cells.last), lerp(weights[0], weights[1], blend.up));
   if (beam.holdout_softness > 0) {
@@ -123,10 +122,10 @@ TYNDALL_FN void add_open_step(const Beam& beam, const Wedge& wedge, const Ray& r
   }
   const Float shares[2] = {weight - weight * blend.across, weight * blend.across};
   for (int s = 0; s < 2; ++s) {
-    const Float blocker = lookup16(step.blocker, slices[s]);
+    const Float blocker = lookup16(step.blocker + s, blend.index);
     const Float lit = where(blocker > cell.settled,
                             lit_share(line.nearness(middle), steepness_of(line.per_cell), blocker) * shares[s]);
-    for (int c = 0; c < Channels; ++c) light[c] += lit * lookup16(step.light[c], slices[s]);
+    for (int c = 0; c < Channels; ++c) light[c] += lit * lookup16(step.light[c] + s, blend.index);
   }
 }
 
@@ -164,6 +163,7 @@ TYNDALL_FN Spectrum<Channels> end_light(const Beam& beam, const Ray& ray, const 
   TYNDALL_ROLLED
   for (int side = 0; side < 2; ++side) {
     const Span end = side == 0 ? Span{span.start, cells.span.start} : Span{cells.span.end, span.end};
+    if (!any(end.start < end.end)) continue;
     // Where a span ends on a faded outline, there is nothing to add.
     const Projected place = project(beam, beam.picture, point_at(beam, ray, 0.5F * (end.start + end.end)));
     if (!any((end.start < end.end) & (cone(beam, place) > 2e-3F))) continue;
