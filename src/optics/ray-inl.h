@@ -11,10 +11,10 @@
 TYNDALL_KERNELS_BEGIN
 
 struct Ray {
-  Vector3 direction;          // unit; x is the cosine of the angle from the axis
-  Float sine;                 // of the same angle
-  Float length;               // distance for each unit of planar depth
-  Float surface = kSkyDepth;  // the distance to the holdout, where that is soft
+  Vector3 direction;  // unit; x is the cosine of the angle from the axis
+  Float sine;         // of the same angle
+  Float length;       // distance for each unit of planar depth
+  Float surface;      // the distance to the holdout, where that is soft
 };
 
 TYNDALL_FN Ray view_ray(const View& view, Float x, Float y) {
@@ -24,7 +24,7 @@ TYNDALL_FN Ray view_ray(const View& view, Float x, Float y) {
   const Float aside = square(d.y) + square(d.z);
   const Float length = sqrt(square(d.x) + aside);
   const Float inverse = 1.F / length;
-  return {{d.x * inverse, d.y * inverse, d.z * inverse}, sqrt(aside) * inverse, length};
+  return {{d.x * inverse, d.y * inverse, d.z * inverse}, sqrt(aside) * inverse, length, kSkyDepth};
 }
 
 TYNDALL_FN Float surface_distance(const Ray& ray, Float planar_depth) {

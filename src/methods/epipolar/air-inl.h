@@ -54,7 +54,8 @@ TYNDALL_FN void sample_air(const Team& team, const Beam& beam, const Wedge& wedg
       return block.edge.sine *
              lerp(lookup16(row, to_int(slice)), lookup16(row, to_int(slice) + 1), slice - floor(slice));
     };
-    const Ray ray{{block.edge.direction.x, aside(wedge.slice_y), aside(wedge.slice_z)}, block.edge.sine, 1.F};
+    const Ray ray{
+        {block.edge.direction.x, aside(wedge.slice_y), aside(wedge.slice_z)}, block.edge.sine, 1.F, kSkyDepth};
     const auto along = factor(ray);
     for (int i = first; i < nodes << grid.across_shift; i += period) store(samples + i, along(load(samples + i)));
   }

@@ -83,13 +83,13 @@ TYNDALL_FN Blockers stretch_in_reach(const Beam& beam, const Wedge& wedge, const
 
 // What the shadow map's pyramid tells of a block of cells.
 struct BlockShadow {
-  bool shadowed = false;
-  bool hidden = false;
-  Blockers blockers{0.F, 0.F};
+  bool shadowed;
+  bool hidden;
+  Blockers blockers;
 };
 
 TYNDALL_FN BlockShadow block_shadow(const Beam& beam, const Wedge& wedge, const Sweep& sweep, int block, int slice) {
-  if (beam.shadow.texels == nullptr) return {};
+  if (beam.shadow.texels == nullptr) return {false, false, {0.F, 0.F}};
   const auto first = static_cast<float>(block * kBlockCells);
   const Projected from = light_ray_texel(beam, wedge, slice, first);
   const Projected to = light_ray_texel(beam, wedge, slice, first + kBlockCells);

@@ -49,8 +49,10 @@ TYNDALL_FN Blend blend_at(const Wedge& wedge, const Strip& strip, const Ray& ray
 // A ray's light, and the second differences on either side that tell how far from linear it is between its slices.
 template <int Channels>
 struct SliceSums {
-  Spectrum<Channels> light = grey<Channels>(0.F);
-  Spectrum<Channels> bend[2] = {grey<Channels>(0.F), grey<Channels>(0.F)};
+  Spectrum<Channels> light;
+  Spectrum<Channels> bend[2];
+
+  TYNDALL_FN SliceSums() { light = bend[0] = bend[1] = grey<Channels>(0.F); }
 
   // The prefixes must be readable a float past either end.
   TYNDALL_FN void add_prefix(const Prefix<Channels>* prefixes, const Blend& blend, Float cell, Float share) {

@@ -94,7 +94,9 @@ struct Moments {
 
 template <int Channels>
 struct MomentSums {
-  Spectrum<Channels> light[3] = {grey<Channels>(0.F), grey<Channels>(0.F), grey<Channels>(0.F)};
+  Spectrum<Channels> light[3];
+
+  TYNDALL_FN MomentSums() { light[0] = light[1] = light[2] = grey<Channels>(0.F); }
 
   // Of cell i in the block.
   TYNDALL_FN void add(int i, const Spectrum<Channels>& settled) {
