@@ -17,7 +17,7 @@ struct ShotOptions {
 };
 
 void render(const ShotOptions& options, const std::vector<std::filesystem::path>& outputs,
-            const std::vector<std::string>& layers);
+            const std::vector<std::string>& layer_names);
 
 // Times the light pass alone, from pixels in memory to pixels in memory.
 void bench(ShotOptions options, int runs);

@@ -84,7 +84,7 @@ void write_exr(const std::filesystem::path& path, const Image& image, const Enco
     const std::string_view letters = source.channels == 1 ? "Z" : "RGBA";
     const std::size_t pixel_bytes = source.channels * sizeof(Sample);
     for (int c = 0; c < source.channels; ++c) {
-      header.channels().insert(prefix + letters[c], Imf::Channel(type));
+      header.channels().insert(prefix + letters[c], Imf::Channel{type});
       buffer.insert(prefix + letters[c],
                     Imf::Slice::Make(type, samples + c, window, pixel_bytes, pixel_bytes * source.width()));
     }

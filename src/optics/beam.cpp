@@ -64,7 +64,7 @@ Projection make_projection(const Light& light, const Pose& pose, const BeamSpace
           row(pose.forward, 0)};
 }
 
-ShadowMap make_shadow(const Light& light, const Pose& pose, const BeamSpace& space, const Air& air) {
+ShadowMap make_shadow(const Light& light, const Pose& pose, const BeamSpace& space) {
   const ImageView& image = light.shadow.image;
   ShadowMap map;
   map.width = image.empty() ? kNominalMapSize : image.width;
@@ -80,9 +80,8 @@ ShadowMap make_shadow(const Light& light, const Pose& pose, const BeamSpace& spa
   map.penumbra.per_nearness = single(source * middle.x / picture_size(light).x);
   map.penumbra.per_depth = single(light.soften);
   map.penumbra.most_per_gap = single(std::max(0.15, source) * middle.x / picture_size(light).x);
-  // No ray's light comes from farther than this, or lies more than a few widths past the eye.
-  const double beyond = std::min({double{air.far}, 16. / air.extinction, 4 * light.width});
-  map.penumbra.deepest = sun ? -single(std::max(map.projection.z.offset, 0.F) + beyond) : 0;
+  // Beyond any shaft, but near enough that means of depths keep their precision.
+  map.penumbra.deepest = sun ? -single(std::max(map.projection.z.offset, 0.F) + 200 * light.width) : 0;
   return map;
 }
 
@@ -124,7 +123,7 @@ Beam make_beam(const Scene& scene, const Light& light) {
   if (light.anisotropy) beam.air.anisotropy = single(*light.anisotropy);
   beam.shaping = make_shaping(light);
   beam.picture = make_projection(light, pose, space, {0, 0}, {1 / outline, 1 / outline});
-  beam.shadow = make_shadow(light, pose, space, beam.air);
+  beam.shadow = make_shadow(light, pose, space);
   if (!beam.sun) {
     const double distance = length(pose.position - eye.position);
     beam.distance = single(distance);

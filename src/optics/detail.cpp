@@ -23,8 +23,10 @@ void add_map_detail(const Beam& beam, Detail& detail) {
   }
   double long_step = step;
   if (map.texels != nullptr) {
-    step = std::min(step, std::max(1., double{map.softness}));
-    long_step = std::min(long_step, std::max(1., 2. * map.softness));
+    // A soft source leaves nothing as fine as a texel but at the blockers themselves.
+    const double finest = map.penumbra.layers != nullptr ? 1.6 : 1;
+    step = std::min(step, std::max(finest, double{map.softness}));
+    long_step = std::min(long_step, std::max(finest, 2. * map.softness));
     spacing = std::min(spacing, (map.penumbra.layers != nullptr ? 2. : 1.) + map.softness);
     if (map.taps > 0) filter_width = 2. * map.softness;
   }
@@ -47,7 +49,9 @@ void add_air_detail(const Air& air, const View& view, Detail& detail) {
     detail.grains[i] = {single(air.noise[i].scale / std::max(1., 1.5 * strength)),
                         single(1536 * strength * strength / detail.coarseness), noise_angle};
   }
-  if (air.varies) detail.grains[2] = {air.edge / 6 * detail.coarseness, 2048 / detail.coarseness, view.pixel_angle};
+  if (air.varies)
+    detail.grains[2] = {air.edge / 6 * detail.coarseness, 1280 / detail.coarseness,
+                        std::min((air.volume_count > 0 ? 2.F : 3.F) * view.pixel_angle, noise_angle)};
 }
 
 }  // namespace

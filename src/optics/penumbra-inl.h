@@ -136,10 +136,16 @@ TYNDALL_FN void soften(const Beam& beam, const Projected& place, Depths finest, 
         return lerp(where(need_of[0] <= 0.F, 1.F), where(need_of[1] <= 0.F, 1.F), layers.near_share);
       };
       // What gets past the other blockers. Where these hide them, it is judged from what shows around.
-      const Float around = (coarse.beyond(nearness[i]) + 1e-3F) / (unaffected(coarse, needs + 2) + 1e-3F);
+      // The margin keeps a sloping surface from hiding its own points.
+      const Float open = coarse.beyond(nearness[i] + 0.4F * radius / blurs[i].most_per_nearness);
+      const Float around = (open + 1e-3F) / (unaffected(coarse, needs + 2) + 1e-3F);
       const Float past = min((lit[i] + kDoubt * around) / (unaffected(finest, needs) + kDoubt), 1.F);
       const Float change = lerp(needs[0], needs[1], finest.near_share) - lerp(needs[2], needs[3], coarse.near_share);
-      lit[i] = select(widest > finer_radius, saturate(lit[i] + past * change), lit[i]);
+      // A blend of two widths lies between them. Without that, blockers that hide each other would let light through.
+      lit[i] = select(
+          widest > finer_radius,
+          clamp(lit[i] + past * change, min(lit[i], open), max(lit[i], max(open, unaffected(coarse, needs + 2)))),
+          lit[i]);
     }
     finest = coarse;
     finer_radius = radius;

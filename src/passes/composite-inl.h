@@ -115,7 +115,8 @@ TYNDALL_FN void run_pass(const Splash& pass, const Run& run) {
   const Mask reached = (stored < kSkyDepth) & is_in_beam(beam, point, place);
   if (!any(reached)) return;
 
-  const Passage lamp = passage(beam, ray);
+  Passage lamp = passage(beam, ray);
+  lamp.floor2 = square(lamp.miss) + (beam.core * beam.core + 1e-30F);  // A surface has no need of the least miss.
   const Float distance = beam.sun ? Float(0.F) : lamp_distance(lamp, t);
   const Vector3 normal = surface_normal(pass, run, ray, depth);
   const Float cosine = clamp(beam.sun ? normal.x : -dot(normal, point) / distance, 0.F, 1.F);

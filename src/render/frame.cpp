@@ -53,7 +53,7 @@ class Frame {
     DepthImage holdout{depth_.image, depth_.decoder, counters_};
     holdout.decoder.ignored = !scene.holdout.enabled;
     if (Preview::applies(settings, depth_.image)) {
-      preview_.emplace(backend, holdout, air_.air, job.region);
+      preview_.emplace(backend, holdout, air_, job.region);
     } else {
       backend.load_depths(holdout, scene.plate.samples);
     }

@@ -28,17 +28,18 @@ bool Preview::applies(const Settings& settings, const ImageView& depth) {
   return settings.quality == Quality::preview && depth.width * depth.height > kSmallestFrame;
 }
 
-Preview::Preview(Backend& backend, const DepthImage& depth, const Air& air, const Rect& region) : backend_(backend) {
+Preview::Preview(Backend& backend, const DepthImage& depth, const Beam& beam, const Rect& region) : backend_(backend) {
+  const float far = beam.air.far + beam.holdout_softness;  // No surface beyond this changes the light.
   const int columns = (depth.image.width + kPreviewTile - 1) / kPreviewTile;
   const int rows = (depth.image.height + kPreviewTile - 1) / kPreviewTile;
   const std::size_t rays = std::size_t{2} * columns * rows;
   const MutableImageView coarse{backend.reserve(Store::coarse_depth, rays), 2 * columns, rows, 1};
   light_ = {backend.reserve(Store::coarse_light, 3 * rays), 2 * columns, rows, 3};
-  backend.run(CoarsenDepth{depth, air.far, coarse}, {0, 0, columns, rows});
+  backend.run(CoarsenDepth{depth, far, coarse}, {0, 0, columns, rows});
   backend.load_depths({coarse.read_only(), {.planar = true}}, {});
   refinement_ = {{depth.image, depth.decoder},
-                 air.far,
-                 std::min(1 / air.extinction, 1e15F),
+                 far,
+                 std::min(1 / beam.air.extinction, 1e15F),
                  coarse.read_only(),
                  light_.read_only(),
                  {},

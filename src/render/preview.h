@@ -10,8 +10,8 @@ class Preview {
   // A small frame is quick as it is, and has no pixels to spare.
   static bool applies(const Settings& settings, const ImageView& depth);
 
-  // Loads the coarse depths into the back end.
-  Preview(Backend& backend, const DepthImage& depth, const Air& air, const Rect& region);
+  // Loads the coarse depths into the back end. Any beam of the scene will do.
+  Preview(Backend& backend, const DepthImage& depth, const Beam& beam, const Rect& region);
 
   void clear();
   void add_beam(Beam beam, const Settings& settings);

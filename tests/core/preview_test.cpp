@@ -56,6 +56,7 @@ TEST_P(Preview, KeepsTheMeaningOfTheControls) {
         scene.medium.height = {UpAxis::y, -1, 2};
       },
       [&] { scene.holdout.softness = 4; },
+      [&] { scene.holdout.softness = scene.medium.far = 6; },
       [&] { scene.holdout.enabled = false; },
   };
   const Scene plain = scene;

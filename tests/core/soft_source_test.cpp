@@ -162,6 +162,18 @@ TEST_P(Penumbra, OfASunWidensAwayFromTheBlocker) {
   EXPECT_LT(std::abs(penumbra(3.5)), 0.02);
 }
 
+TEST_P(Penumbra, LetsNoLightThroughBlockersThatHideEachOther) {
+  set_light(LightType::sun);
+  light().angle = 6;
+  scene.medium.far = 5;
+  light().shadow = open_sky();
+  const float open = render().centre();
+  light().shadow = {shot.keep(paint(512, 512, 1, [](int x, int y) { return (x / 5 + y / 7) % 2 == 0 ? 1 : 9; }))};
+  set_wall(5, 9, 9);
+  EXPECT_GT(open, 0);
+  EXPECT_LT(render().centre(), 1e-4 * open);
+}
+
 TEST_P(Penumbra, SoftenGrowsWithDistanceFromTheLight) {
   for (const LightType type : {LightType::spot, LightType::sun}) {
     set_light(type);

@@ -92,6 +92,12 @@ TEST_P(Splash, OfASpotFollowsLambertInsideTheCone) {
   });
 }
 
+TEST_P(Splash, OfALampAtTheCameraNeedsNoAir) {
+  set_spot({}, {0, 0, -1}, 40);
+  scene.medium = {.extinction = 0};
+  EXPECT_TRUE(is_close(splash().centre(), kAlbedo / std::numbers::pi));
+}
+
 TEST_P(Splash, MissesTheSkyAndSurfacesThatFaceAway) {
   set_sun({0, 3, -4}, 100);
   EXPECT_EQ(mean(splash()), 0);

@@ -26,7 +26,7 @@ struct Stored {
 };
 
 // The signal repeats to fill the frame.
-void store(const std::string& path, int channels, OIIO::TypeDesc type, const std::vector<float>& signal,
+void store(const std::string& path, int channels, const OIIO::TypeDesc& type, const std::vector<float>& signal,
            const Attributes& attributes = {}) {
   OIIO::ImageSpec spec(kSide, kSide, channels, type);
   for (const OIIO::ParamValue& attribute : attributes) spec.extra_attribs.push_back(attribute);
@@ -103,7 +103,7 @@ TEST_F(Formats, NeverConvertDepth) {
 
 TEST_F(Formats, EncodeLinearLightToSuitEach) {
   write_exr("grey.exr", {{"Y", 0.18F}, {"A", 1}});
-  const auto expect_written = [](const char* path, OIIO::TypeDesc type, int channels, double signal) {
+  const auto expect_written = [](const char* path, const OIIO::TypeDesc& type, int channels, double signal) {
     SCOPED_TRACE(path);
     save(path, read_color("grey.exr"));
     const Stored stored = fetch(path);

@@ -93,33 +93,7 @@ class StripSweep {
     RunningSum<Channels> sums[kGroups];
     for (auto& sum : sums) sum.light[0] = sum.light[1] = grey<Channels>(0.F);
     for (int block = blocks.begin; block < blocks.end; ++block) {
-      BlockState& state = states_[block];
-      const bool within = readings[2 * block + 1] != 0;
-      const int stored = within ? kBlockCells : static_cast<int>(readings[2 * block] != 0);
-      if (state.lit) {
-        const bool rough = edges_[0].rough[block] + edges_[1].rough[block] > 0;
-        const bool by_cells = within || rough || factors_ != nullptr;
-        const bool stale = cotangent < state.holds_until;
-        if (by_cells || stale || !state.has_moments) fill_tables(strip, block, rough);
-        if (stale) review(block, cotangent);
-        if (state.lit && by_cells) {
-          if (factors_ != nullptr) find_factors(strip, index, block);
-          add_cells(block, stored, sums);
-          continue;
-        }
-      }
-      for (int i = 0; i < stored; ++i) {
-        for (int group = 0; group < kGroups; ++group) {
-          store_prefix(prefixes_[block * kBlockCells + i], group * kLanes, sums[group]);
-        }
-      }
-      if (!state.lit) continue;
-      if (!state.has_moments) find_moments(block);
-      const Parabola weight[2] = {parabola(0, block), parabola(1, block)};
-      for (int group = 0; group < kGroups; ++group) {
-        for (int side = 0; side < 2; ++side)
-          add_moments(moments_[block], weight[side], group * kLanes, sums[group].light[side]);
-      }
+      add_block(strip, index, cotangent, block, readings + 2 * block, sums);
     }
     return {steps_, prefixes_, blocks.begin * kBlockCells, tables_, open_steps_, open_count_};
   }
@@ -146,6 +120,37 @@ class StripSweep {
   template <class T>
   static T* reserve_as(Buffer<float>& buffer, std::size_t count) {
     return reinterpret_cast<T*>(buffer.reserve(count * sizeof(T) / sizeof(float)));
+  }
+
+  TYNDALL_FN void add_block(const Strip& strip, int index, float cotangent, int block, const char* readings,
+                            RunningSum<Channels>* sums) {
+    BlockState& state = states_[block];
+    const bool within = readings[1] != 0;
+    const int stored = within ? kBlockCells : static_cast<int>(readings[0] != 0);
+    if (state.lit) {
+      const bool rough = edges_[0].rough[block] + edges_[1].rough[block] > 0;
+      const bool by_cells = within || rough || factors_ != nullptr;
+      const bool stale = cotangent < state.holds_until;
+      if (by_cells || stale || !state.has_moments) fill_tables(strip, block, rough);
+      if (stale) review(block, cotangent);
+      if (state.lit && by_cells) {
+        if (factors_ != nullptr) find_factors(strip, index, block);
+        add_cells(block, stored, sums);
+        return;
+      }
+    }
+    for (int i = 0; i < stored; ++i) {
+      for (int group = 0; group < kGroups; ++group) {
+        store_prefix(prefixes_[block * kBlockCells + i], group * kLanes, sums[group]);
+      }
+    }
+    if (!state.lit) return;
+    if (!state.has_moments) find_moments(block);
+    const Parabola weight[2] = {parabola(0, block), parabola(1, block)};
+    for (int group = 0; group < kGroups; ++group) {
+      for (int side = 0; side < 2; ++side)
+        add_moments(moments_[block], weight[side], group * kLanes, sums[group].light[side]);
+    }
   }
 
   HWY_NOINLINE void make_all_cells() {
