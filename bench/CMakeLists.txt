@@ -9,6 +9,7 @@ endforeach()
 
 find_package(TBB CONFIG REQUIRED)
 target_sources(tyndall-speed PRIVATE baseline.cpp)
+set_source_files_properties(baseline.cpp PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 target_link_libraries(tyndall-speed PRIVATE TBB::tbb)
 if(CMAKE_CUDA_COMPILER AND TYNDALL_CUDA)
   target_sources(tyndall-speed PRIVATE baseline.cu)

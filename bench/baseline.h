@@ -1,9 +1,10 @@
-// The baseline that speed is measured against: a plain march of 512 even, jittered steps with 3 by 3 shadow taps, as
-// compositing tools do it. It is scalar, shares nothing with the renderer, and knows only the light model's basic keys.
+// The baseline that speed is measured against: a plain march of 512 even, jittered steps with 3 by 3 taps for a soft
+// shadow, as compositing tools do it. It is scalar, shares nothing with the renderer, and knows only the light model's
+// basic keys.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
-#include <vector>
 
 #include "tyndall/scene.h"
 
@@ -58,8 +59,8 @@ void march_on_cpu(const Shot& shot, const MutableImageView& light, int threads);
 void march_on_gpu(const Shot& shot, const MutableImageView& light);
 
 TYNDALL_PLAIN const float* texel(const ImageView& image, float x, float y) {
-  return image.at(static_cast<int>(fminf(fmaxf(x, 0), static_cast<float>(image.width - 1))),
-                  static_cast<int>(fminf(fmaxf(y, 0), static_cast<float>(image.height - 1))));
+  return image.at(std::clamp(static_cast<int>(x), 0, image.width - 1),
+                  std::clamp(static_cast<int>(y), 0, image.height - 1));
 }
 
 // `slant` is distance over planar depth.
@@ -113,23 +114,26 @@ TYNDALL_PLAIN Triple scattered(const Shot& shot, const Lamp& lamp, Triple point,
   const float depth = dot(offset, frustum.forward);
   const float u = dot(offset, frustum.right) / (frustum.half_width * (lamp.sun ? 1 : depth));
   const float v = dot(offset, frustum.up) / (frustum.half_height * (lamp.sun ? 1 : depth));
-  const float out = lamp.round ? sqrtf(u * u + v * v) : fmaxf(fabsf(u), fabsf(v));
+  const float out = lamp.round ? sqrtf(u * u + v * v) : std::max(fabsf(u), fabsf(v));
   if (!(depth > 0 && out < 1)) return {};
-  float light = lamp.round ? ease((1 - out) / lamp.edge_fade)
-                           : ease((1 - fabsf(u)) / lamp.edge_fade) * ease((1 - fabsf(v)) / lamp.edge_fade);
 
   const float distance = sqrtf(dot(offset, offset));
   const ImageView& map = frustum.depths.image;
+  const int reach = lamp.softness > 0 ? 1 : 0;
+  const float spacing = lamp.softness * (2.F / 3);
+  const float slant = lamp.sun ? 1 : distance / depth;
   float lit = 0;
-  for (int j = -1; j <= 1; ++j) {
-    for (int i = -1; i <= 1; ++i) {
-      const float stored =
-          *texel(map, (1 + u) / 2 * static_cast<float>(map.width) + static_cast<float>(i) * lamp.softness * 2 / 3,
-                 (1 - v) / 2 * static_cast<float>(map.height) + static_cast<float>(j) * lamp.softness * 2 / 3);
-      lit += depth <= planar(frustum.depths, stored, lamp.sun ? 1 : distance / depth) ? 1.F / 9 : 0;
+  for (int j = -reach; j <= reach; ++j) {
+    for (int i = -reach; i <= reach; ++i) {
+      const float stored = *texel(map, (1 + u) / 2 * static_cast<float>(map.width) + static_cast<float>(i) * spacing,
+                                  (1 - v) / 2 * static_cast<float>(map.height) + static_cast<float>(j) * spacing);
+      lit += depth <= planar(frustum.depths, stored, slant) ? 1 : 0;
     }
   }
   if (lit == 0) return {};
+  lit *= reach > 0 ? 1.F / 9 : 1;
+  float light = lamp.round ? ease((1 - out) / lamp.edge_fade)
+                           : ease((1 - fabsf(u)) / lamp.edge_fade) * ease((1 - fabsf(v)) / lamp.edge_fade);
   const float g = shot.anisotropy;
   const float q = 1 + g * g + 2 * g * dot(direction, lamp.sun ? frustum.forward : offset * (1 / distance));
   light *= lit * (1 - g * g) / (12.566371F * q * sqrtf(q));
