@@ -79,7 +79,7 @@ TYNDALL_BIG_FN Spectrum<Channels> march(const Beam& beam, const Marching& marchi
     }
     for (int i = step; i < stop; ++i) {
       const Station to = station(i + 1);
-      light += step_light<Channels>(beam, ray, lamp, from, to, shift, shadowed);
+      light += step_light<Channels>(beam, ray, lamp, from, to, shift, shadowed, steps <= static_cast<float>(i));
       from = to;
     }
   }

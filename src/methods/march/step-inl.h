@@ -80,10 +80,10 @@ TYNDALL_BIG_FN Float step_variation(const Beam& beam, const Ray& ray, Float a, F
 }
 
 // `shift`, in -0.5..0.5, moves the sample of cone, cookie and shadow along a step too long for one sample to cover.
-// With `shadowed` false the caller knows that the step is lit.
+// With `shadowed` false the caller knows that the step is lit. Where it is `slight`, a soft source is taken as small.
 template <int Channels>
 TYNDALL_FN Spectrum<Channels> step_light(const Beam& beam, const Ray& ray, const Passage& lamp, const Station& a,
-                                         const Station& b, Float shift, bool shadowed) {
+                                         const Station& b, Float shift, bool shadowed, Mask slight) {
   const Float uncovered = saturate(1.F - beam.detail.step / max(texels_between(a.place, b.place), 1e-6F));
   const Vector3 point = point_at(beam, ray, divide(beam, a, b).at(0.5F + shift * uncovered));
   const Projected place = project(beam, beam.picture, point);
@@ -99,7 +99,7 @@ TYNDALL_FN Spectrum<Channels> step_light(const Beam& beam, const Ray& ray, const
     Float lit = 0.F;
     for_each([&](Float tap, Float blocker)
                  TYNDALL_LAMBDA { lit += tap * lit_share(texel.nearness, steepness, blocker); });
-    share *= softened(beam, texel, lit, for_each);
+    share *= all(slight) ? lit : select(slight, lit, softened(beam, texel, lit, for_each));
   }
   const Mask gathers = (share > 0.F) & (a.t < b.t);
   if (!any(gathers)) return grey<Channels>(0.F);
