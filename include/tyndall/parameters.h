@@ -37,7 +37,7 @@ struct Choice {
 };
 
 // A Vector is held as a Color, and told from one by ParameterInfo::spatial.
-using Value = std::variant<double, std::optional<double>, int, bool, Color, Matrix, Choice, std::string>;
+using Value = std::variant<double, std::optional<double>, int, bool, Pair, Color, Matrix, Choice, std::string>;
 
 struct ParameterInfo {
   std::string_view key{};  // its path in a shot file; a light's is relative to the light

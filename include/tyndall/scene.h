@@ -14,6 +14,7 @@ namespace tyndall {
 
 using Color = std::array<double, 3>;
 using Vector = std::array<double, 3>;
+using Pair = std::array<double, 2>;
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
@@ -22,22 +23,26 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 using Matrix = std::array<std::array<double, 4>, 4>;
 inline constexpr Matrix kIdentity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
 
-enum class DepthKind { z, distance, inverse };
+enum class DepthKind { z, distance, inverse, position };
 
-// Empty sky is 0 or less, or 1e9 and above. NaN counts as sky too, and is reported.
+// Empty sky is 0 or less, 1e9 and above, or the position (0, 0, 0). NaN counts as sky too, and is reported.
 struct DepthMap {
-  ImageView image;  // its first channel is read
+  ImageView image;  // its first channel is read, or for a position its first three
   DepthKind kind = DepthKind::z;
+  Pair range = {};  // the depths stored as 0 and 1, of which the farther is sky; both 0 if it is not normalised
 };
 
-// One of several surfaces in a pixel, as on an edge. A pixel that has samples gets their weighted sum, in place of the
-// light at its one depth. Haze, dimming, splash and previews go by the one depth.
+// One of several surfaces in a pixel, as in a deep image. A pixel that has samples gets the weighted sum of their
+// light, haze and dimming, in place of that at its one depth.
 struct DepthSample {
   int x = 0;
   int y = 0;
-  float depth = 0;  // of the depth pass's kind
+  float depth = 0;  // as the depth pass stores it; planar where that holds positions
   float weight = 1;
 };
+
+// How the composite treats a pixel on a silhouette: as part of both surfaces, or as all of the one in the depth pass.
+enum class Edges { smooth, hard };
 
 struct Plate {
   ImageView image;  // RGB or RGBA, the size of the depth pass; the light pass does without
@@ -45,12 +50,25 @@ struct Plate {
   std::span<const DepthSample> samples;
   Rect display_window;  // the pixels that the film back covers; empty for all of them
   double pixel_aspect = 1;
+  Edges edges = Edges::smooth;
 };
+
+// Moves a picture within the image that its lens casts: it is scaled, then rolled, then shifted.
+struct FilmBack {
+  Pair shift = {};
+  Pair scale = {1, 1};
+  double roll = 0;
+};
+
+enum class CameraType { perspective, orthographic };
 
 struct Camera {
   Matrix matrix = kIdentity;
   double focal = 50;
   double aperture = 36;
+  CameraType type = CameraType::perspective;
+  double width = 10;
+  FilmBack film{};
 };
 
 struct NoiseLayer {
@@ -145,6 +163,7 @@ struct Light {
   double intensity = 1;
   double fov = 40;
   double width = 10;
+  FilmBack film;
   Shape shape = Shape::automatic;
   double edge_fade = 0;
   double core = 0;

@@ -23,6 +23,7 @@ std::string describe_default(const Key& key) {
   if (key.info.required) return "required";
   if (const auto* number = std::get_if<double>(&value)) return fmt::format("`{}`", *number);
   if (const auto* whole = std::get_if<int>(&value)) return fmt::format("`{}`", *whole);
+  if (const auto* pair = std::get_if<Pair>(&value)) return fmt::format("`[{}]`", fmt::join(*pair, ", "));
   if (const auto* color = std::get_if<Color>(&value)) return fmt::format("`[{}]`", fmt::join(*color, ", "));
   if (const auto* choice = std::get_if<Choice>(&value)) return fmt::format("`\"{}\"`", key.info.choices[choice->index]);
   if (const auto* flag = std::get_if<bool>(&value)) return fmt::format("`{}`", *flag);
@@ -37,7 +38,8 @@ std::string describe_values(const Key& key) {
   if (std::holds_alternative<double>(value) || std::holds_alternative<std::optional<double>>(value)) {
     return describe(key.info.range);
   }
-  const bool has_range = std::holds_alternative<int>(value) || std::holds_alternative<Color>(value);
+  const bool has_range =
+      std::holds_alternative<int>(value) || std::holds_alternative<Pair>(value) || std::holds_alternative<Color>(value);
   return describe_type(value, key.info) + (has_range ? ", " + describe(key.info.range) : "");
 }
 

@@ -92,6 +92,7 @@ std::string describe_type(const Value& value, const ParameterInfo& info) {
   if (std::holds_alternative<double>(value) || std::holds_alternative<std::optional<double>>(value)) return "a number";
   if (std::holds_alternative<bool>(value)) return "true or false";
   if (std::holds_alternative<int>(value)) return "a whole number";
+  if (std::holds_alternative<Pair>(value)) return "two numbers";
   if (std::holds_alternative<Color>(value)) return info.spatial ? "[x, y, z] or one number" : "[r, g, b] or one number";
   if (std::holds_alternative<Matrix>(value)) return "four rows of four numbers";
   if (std::holds_alternative<Choice>(value)) return fmt::format("one of \"{}\"", fmt::join(info.choices, "\", \""));

@@ -89,6 +89,7 @@ std::optional<Value> convert(const std::string& key, const Literal& literal, con
   if (literal.type == Type::number) {
     if (std::holds_alternative<double>(like)) return number;
     if (std::holds_alternative<std::optional<double>>(like)) return Value(std::optional(number));
+    if (std::holds_alternative<Pair>(like)) return Pair{number, number};
     if (std::holds_alternative<Color>(like)) return Color{number, number, number};
     if (std::holds_alternative<int>(like) && number == std::round(number)) {
       check_range(key, number, info.range);  // while it cannot yet have overflowed
@@ -100,6 +101,8 @@ std::optional<Value> convert(const std::string& key, const Literal& literal, con
     if (std::holds_alternative<std::string>(like)) return literal.text;
     const auto choice = std::ranges::find(info.choices, literal.text);
     if (choice != info.choices.end()) return Choice{static_cast<std::size_t>(choice - info.choices.begin())};
+  } else if (std::holds_alternative<Pair>(like)) {
+    return to_numbers<2>(literal);
   } else if (std::holds_alternative<Color>(like)) {
     return to_numbers<3>(literal);
   } else if (std::holds_alternative<Matrix>(like)) {

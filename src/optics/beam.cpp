@@ -12,56 +12,86 @@ namespace {
 constexpr int kNominalMapSize = 2048;
 constexpr double kLeastSoftness = 0.05;
 
-// Half the width and height of a picture, at depth 1 unless it is a sun's.
-struct HalfSize {
-  double x, y;
-};
+// The point (u, v) of a picture, each -1 to 1, lies at centre + u right + v up: at depth 1, unless rays are parallel.
+struct Window {
+  Double3 centre, right, up;
 
-HalfSize picture_size(const Light& light) {
-  const double half = light.type == LightType::sun ? light.width / 2 : std::tan(light.fov / 2 * kRadians);
-  const ImageView& map = light.shadow.image;
-  return {half, map.empty() ? half : half * map.height / map.width};
-}
-
-// Slopes of the rays through the centres of an image's pixels, when `window` covers the picture.
-struct Slopes {
-  double left, top, per_x, per_y;
-
-  Slopes(HalfSize half, Rect window)
-      : left(half.x * ((1. - 2. * window.x) / window.width - 1)),
-        top(half.y * (1 - (1. - 2. * window.y) / window.height)),
-        per_x(2 * half.x / window.width),
-        per_y(-2 * half.y / window.height) {}
-  [[nodiscard]] DepthDecoder decoder(DepthKind kind) const {
-    return {kind, single(left), single(top), single(per_x), single(per_y)};
+  Window(double half_width, double aspect, const FilmBack& film)
+      : centre(Double3{film.shift[0], film.shift[1], 0} * (2 * half_width)),
+        right(Double3{std::cos(film.roll * kRadians), std::sin(film.roll * kRadians), 0}),
+        up(Double3{-right.y, right.x, 0} * (half_width / aspect * film.scale[1])) {
+    right = right * (half_width * film.scale[0]);
   }
 };
 
-Slopes camera_slopes(const Scene& scene) {
+Window window_of(const Light& light) {
+  const ImageView& map = light.shadow.image;
+  return {light.type == LightType::sun ? light.width / 2 : std::tan(light.fov / 2 * kRadians),
+          map.empty() ? 1 : 1. * map.width / map.height, light.film};
+}
+
+// Where the centres of an image's pixels lie, when `covered` of them fill a window.
+struct Raster {
+  Double3 per_x, per_y, corner;
+
+  Raster(const Window& window, Rect covered)
+      : per_x(window.right * (2. / covered.width)),
+        per_y(window.up * (-2. / covered.height)),
+        corner(window.centre - window.right + window.up + per_x * (0.5 - covered.x) + per_y * (0.5 - covered.y)) {}
+};
+
+Raster camera_raster(const Scene& scene) {
   const Plate& plate = scene.plate;
+  const Camera& camera = scene.camera;
   const Rect whole{0, 0, plate.depth.image.width, plate.depth.image.height};
-  const Rect window = plate.display_window.empty() ? whole : plate.display_window;
-  const double half = scene.camera.aperture / 2 / scene.camera.focal;
-  return {{half, half * window.height / (window.width * plate.pixel_aspect)}, window};
+  const Rect covered = plate.display_window.empty() ? whole : plate.display_window;
+  const double width = camera.type == CameraType::orthographic ? camera.width : camera.aperture / camera.focal;
+  return {{width / 2, covered.width * plate.pixel_aspect / covered.height, camera.film}, covered};
+}
+
+DepthDecoder make_decoder(const DepthMap& map, const Raster& raster, const Pose& pose, bool parallel) {
+  DepthDecoder decoder;
+  decoder.kind = parallel && map.kind == DepthKind::distance ? DepthKind::z : map.kind;
+  decoder.slopes[0] = {{single(raster.per_x.x), single(raster.per_y.x)}, single(raster.corner.x)};
+  decoder.slopes[1] = {{single(raster.per_x.y), single(raster.per_y.y)}, single(raster.corner.y)};
+  decoder.origin = single(pose.position);
+  decoder.forward = single(pose.forward);
+  if (map.range == Pair{}) return decoder;
+
+  const bool inverse = map.kind == DepthKind::inverse;
+  const auto stored = [&](double depth) { return inverse ? 1 / depth : depth; };
+  decoder.offset = single(stored(map.range[0]));
+  decoder.gain = single(stored(map.range[1]) - stored(map.range[0]));
+  // A hair short of the far end, which rounding must not turn into a surface. Nothing is sky for being too near.
+  const double sky = std::lerp(stored(std::ranges::max(map.range)), stored(std::ranges::min(map.range)), 3e-7);
+  decoder.least = inverse ? single(sky) : -kSkyDepth;
+  decoder.most = inverse ? kSkyDepth : single(sky);
+  return decoder;
 }
 
 View make_view(const Scene& scene, const Pose& eye, const BeamSpace& space) {
-  const Slopes slopes = camera_slopes(scene);
-  return {space.direction(eye.forward + eye.right * slopes.left + eye.up * slopes.top),
-          space.direction(eye.right * slopes.per_x), space.direction(eye.up * slopes.per_y),
-          single(std::min(slopes.per_x, -slopes.per_y))};
+  const Raster raster = camera_raster(scene);
+  const bool parallel = scene.camera.type == CameraType::orthographic;
+  return {space.direction(eye.across(raster.corner) + eye.forward * (parallel ? 0 : 1)),
+          space.direction(eye.across(raster.per_x)),
+          space.direction(eye.across(raster.per_y)),
+          space.direction(eye.forward),
+          parallel,
+          single(std::min(length(raster.per_x), length(raster.per_y)) / (parallel ? scene.camera.width : 1))};
 }
 
 // Sends the picture's centre to `centre`, and its top right corner to centre + extent.
-Projection make_projection(const Light& light, const Pose& pose, const BeamSpace& space, HalfSize centre,
-                           HalfSize extent) {
+Projection make_projection(const Light& light, const Pose& pose, const BeamSpace& space, Pair centre, Pair extent) {
+  const Window window = window_of(light);
   const auto row = [&](Double3 gradient, double shift) -> Affine {
     if (light.type == LightType::spot) return {space.direction(gradient + pose.forward * shift), 0};
     return {space.direction(gradient), single(dot(space.origin - pose.position, gradient) + shift)};
   };
-  const HalfSize half = picture_size(light);
-  return {row(pose.right * (extent.x / half.x), centre.x), row(pose.up * (extent.y / half.y), centre.y),
-          row(pose.forward, 0)};
+  const auto along = [&](Double3 side, int axis) {
+    const Double3 gradient = side * (extent[axis] / dot(side, side));
+    return row(pose.across(gradient), centre[axis] - dot(gradient, window.centre));
+  };
+  return {along(window.right, 0), along(window.up, 1), row(pose.forward, 0)};
 }
 
 ShadowMap make_shadow(const Light& light, const Pose& pose, const BeamSpace& space) {
@@ -69,17 +99,20 @@ ShadowMap make_shadow(const Light& light, const Pose& pose, const BeamSpace& spa
   ShadowMap map;
   map.width = image.empty() ? kNominalMapSize : image.width;
   map.height = image.empty() ? kNominalMapSize : image.height;
-  const HalfSize middle{map.width / 2., map.height / 2.};
-  map.projection = make_projection(light, pose, space, middle, {middle.x, -middle.y});
+  const Pair middle{map.width / 2., map.height / 2.};
+  map.projection = make_projection(light, pose, space, middle, {middle[0], -middle[1]});
   if (image.empty()) return map;
+  const Window window = window_of(light);
+  map.axis_x = single(middle[0] * (1 - dot(window.centre, window.right) / dot(window.right, window.right)));
+  map.axis_y = single(middle[1] * (1 + dot(window.centre, window.up) / dot(window.up, window.up)));
   map.softness = single(light.softness);
   map.taps = map.softness < kLeastSoftness ? 0 : static_cast<int>(std::ceil(2 * map.softness)) + 1;
 
   const bool sun = light.type == LightType::sun;
   const double source = sun ? std::tan(light.angle / 2 * kRadians) : light.radius;
-  map.penumbra.per_nearness = single(source * middle.x / picture_size(light).x);
+  map.penumbra.per_nearness = single(source * middle[0] / length(window.right));
   map.penumbra.per_depth = single(light.soften);
-  map.penumbra.most_per_gap = single(std::max(0.15, source) * middle.x / picture_size(light).x);
+  map.penumbra.most_per_gap = single(std::max(0.15, source) * middle[0] / length(window.right));
   // Beyond any shaft, but near enough that means of depths keep their precision.
   map.penumbra.deepest = sun ? -single(std::max(map.projection.z.offset, 0.F) + 200 * light.width) : 0;
   return map;
@@ -104,14 +137,15 @@ Beam make_beam(const Scene& scene, const Light& light) {
   beam.sun = light.type == LightType::sun;
   beam.bounded = !beam.sun || !light.shadow.image.empty() || !light.cookie.image.empty();
   beam.round = light.shape == Shape::automatic ? !beam.sun : light.shape == Shape::round;
-  beam.half_width = single(picture_size(light).x);
+  const double half_width = length(window_of(light).right);
+  beam.half_width = single(half_width);
   const double outline = 1 + light.area_size;
   beam.edge_fade = beam.bounded ? single((light.edge_fade + 2 * light.area_size) / outline) : 0;
   beam.cookie.zoom = single(outline);
   beam.holdout_softness = scene.holdout.enabled ? single(std::min(scene.holdout.softness, 1e15)) : 0;
 
   // A beam as wide as its lens is one from a point behind the lens, so it stays as sharp as any other.
-  const double setback = beam.sun ? 0 : light.lens / picture_size(light).x;
+  const double setback = beam.sun ? 0 : light.lens / half_width;
   pose.position = pose.position - pose.forward * setback;
   beam.setback = single(setback);
   if (light.near + setback > 0) beam.clip_near = single(std::min(light.near + setback, 1e15));
@@ -141,13 +175,15 @@ Beam make_beam(const Scene& scene, const Light& light) {
   return beam;
 }
 
-DepthDecoder camera_depth_decoder(const Scene& scene) { return camera_slopes(scene).decoder(scene.plate.depth.kind); }
+DepthDecoder camera_depth_decoder(const Scene& scene) {
+  return make_decoder(scene.plate.depth, camera_raster(scene), Pose(scene.camera.matrix),
+                      scene.camera.type == CameraType::orthographic);
+}
 
 DepthDecoder shadow_depth_decoder(const Light& light) {
-  const DepthMap& map = light.shadow;
-  const bool parallel = light.type == LightType::sun && map.kind == DepthKind::distance;
-  return Slopes(picture_size(light), {0, 0, map.image.width, map.image.height})
-      .decoder(parallel ? DepthKind::z : map.kind);
+  const ImageView& map = light.shadow.image;
+  return make_decoder(light.shadow, {window_of(light), {0, 0, map.width, map.height}}, Pose(light.matrix),
+                      light.type == LightType::sun);
 }
 
 }  // namespace tyndall

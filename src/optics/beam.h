@@ -28,9 +28,12 @@ struct Projection {
   Affine x, y, z;
 };
 
-// The ray through pixel (x, y) runs along corner + x per_x + y per_y, which has planar depth 1.
+// The ray through pixel (x, y) runs along corner + x per_x + y per_y, which has planar depth 1. If the rays are
+// parallel, it starts that far from the eye instead, and runs along `forward`.
 struct View {
   Float3 corner, per_x, per_y;
+  Float3 forward;
+  bool parallel = false;
   float pixel_angle = 0;  // radians across a pixel at the centre of the frame
 };
 
@@ -107,6 +110,8 @@ struct ShadowMap {
   Projection projection;  // to texels, y down; a light with no map has that of a nominal one
   int width = 0;
   int height = 0;
+  float axis_x = 0;  // the texel on the light's own axis
+  float axis_y = 0;
   float softness = 0;
   int taps = 0;  // texels that the filter can touch along a side; 0 where the fast methods take it as hard
 
@@ -185,13 +190,16 @@ struct Beam {
   }
 };
 
-// How to read a depth image as planar depth. The ray through pixel (x, y) has slopes left + x per_x and top + y per_y.
+// How to read a depth image as planar depth.
 struct DepthDecoder {
   DepthKind kind = DepthKind::z;
-  float left = 0;
-  float top = 0;
-  float per_x = 0;
-  float per_y = 0;
+  Affine slopes[2] = {};       // of the ray through the pixel (x, y, 0)
+  Float3 origin{}, forward{};  // in the world, for a position
+  // A normalised value v stands for offset + v gain, and for sky once that is not between these bounds.
+  float offset = 0;
+  float gain = 1;
+  float least = 0;
+  float most = 1e9F;
   bool planar = false;   // it is decoded already, and 0 is a pixel not to be shaded
   bool ignored = false;  // all is sky
 };

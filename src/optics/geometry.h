@@ -25,12 +25,16 @@ inline Double3 cross(Double3 a, Double3 b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 inline float single(double value) { return static_cast<float>(value); }
+inline Float3 single(Double3 a) { return {single(a.x), single(a.y), single(a.z)}; }
 
 struct Pose {
   Double3 position, right, up, forward;
 
   explicit Pose(const Matrix& m)
       : position(column(m, 3)), right(unit(column(m, 0))), up(unit(column(m, 1))), forward(unit(column(m, 2)) * -1) {}
+  // From the plane of its picture into the world.
+  [[nodiscard]] Double3 across(Double3 a) const { return right * a.x + up * a.y; }
+
   static Double3 column(const Matrix& m, int c) { return {m[0][c], m[1][c], m[2][c]}; }
 };
 

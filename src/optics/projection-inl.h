@@ -41,16 +41,26 @@ TYNDALL_FN Projected project(const Beam& beam, const Projection& projection, con
   return {x * inverse, y * inverse, depth, inverse};
 }
 
+TYNDALL_FN Vector3 to_lanes(const Float3& a) { return {a.x, a.y, a.z}; }
+
+// What a depth image of planar depths would hold for a world position.
+TYNDALL_FN Float depth_of_position(const DepthDecoder& decoder, const Vector3& position) {
+  const Mask empty = abs(position.x) + abs(position.y) + abs(position.z) <= 0.F;
+  return where(!empty, dot(position - to_lanes(decoder.origin), to_lanes(decoder.forward)));
+}
+
 TYNDALL_FN Float planar_depth(const DepthDecoder& decoder, Float stored, Float x, Float y) {
   if (decoder.planar) return stored;
   if (decoder.ignored) return kSkyDepth;
-  Float depth = stored;
+  const Float meant = decoder.offset + stored * decoder.gain;
+  Float depth = max(meant, 1e-30F);
   if (decoder.kind == DepthKind::inverse) {
-    depth = min(1.F / stored, kSkyDepth);
+    depth = min(1.F / depth, kSkyDepth);
   } else if (decoder.kind == DepthKind::distance) {
-    depth = stored / sqrt(1.F + square(decoder.left + x * decoder.per_x) + square(decoder.top + y * decoder.per_y));
+    const Vector3 pixel{x, y, 0.F};
+    depth = depth / sqrt(1.F + square(value(decoder.slopes[0], pixel)) + square(value(decoder.slopes[1], pixel)));
   }
-  return select((stored > 0.F) & (stored < 1e9F), depth, kSkyDepth);
+  return select((meant > decoder.least) & (meant < decoder.most), depth, kSkyDepth);
 }
 
 TYNDALL_FN Float nearness_of(bool sun, Float depth) {

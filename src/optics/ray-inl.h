@@ -15,26 +15,29 @@ struct Ray {
   Float sine;         // of the same angle
   Float length;       // distance for each unit of planar depth
   Float surface;      // the distance to the holdout, where that is soft
+  Vector3 offset;     // of its start from the eye, where rays are parallel
 };
 
 TYNDALL_FN Ray view_ray(const View& view, Float x, Float y) {
-  const Vector3 d{view.corner.x + x * view.per_x.x + y * view.per_y.x,
-                  view.corner.y + x * view.per_x.y + y * view.per_y.y,
-                  view.corner.z + x * view.per_x.z + y * view.per_y.z};
+  const Vector3 place = to_lanes(view.corner) + to_lanes(view.per_x) * x + to_lanes(view.per_y) * y;
+  const Vector3 d = view.parallel ? to_lanes(view.forward) : place;
   const Float aside = square(d.y) + square(d.z);
   const Float length = sqrt(square(d.x) + aside);
   const Float inverse = 1.F / length;
-  return {{d.x * inverse, d.y * inverse, d.z * inverse}, sqrt(aside) * inverse, length, kSkyDepth};
+  return {d * inverse, sqrt(aside) * inverse, length, kSkyDepth, place};
 }
 
 TYNDALL_FN Float surface_distance(const Ray& ray, Float planar_depth) {
   return min(planar_depth * ray.length, kSkyDepth);
 }
 
-TYNDALL_FN Vector3 eye_of(const Beam& beam) { return {-beam.distance, 0.F, 0.F}; }
+TYNDALL_FN Vector3 start_of(const Beam& beam, const Ray& ray) {
+  const Vector3 eye{-beam.distance, 0.F, 0.F};
+  return beam.view.parallel ? eye + ray.offset : eye;
+}
 
 TYNDALL_FN Vector3 point_at(const Beam& beam, const Ray& ray, Float t) {
-  return {t * ray.direction.x - beam.distance, t * ray.direction.y, t * ray.direction.z};
+  return start_of(beam, ray) + ray.direction * t;
 }
 
 // How a ray passes a spot's lamp.
@@ -45,9 +48,14 @@ struct Passage {
 };
 
 TYNDALL_FN Passage passage(const Beam& beam, const Ray& ray) {
-  const Float miss = ray.sine * beam.distance;
-  return {ray.direction.x * beam.distance, miss,
-          max(square(miss) + beam.core * beam.core, beam.least_miss * beam.least_miss)};
+  Float foot = ray.direction.x * beam.distance;
+  Float miss = ray.sine * beam.distance;
+  if (beam.view.parallel) {
+    foot = -dot(start_of(beam, ray), ray.direction);
+    const Vector3 nearest = point_at(beam, ray, foot);
+    miss = sqrt(dot(nearest, nearest));
+  }
+  return {foot, miss, max(square(miss) + beam.core * beam.core, beam.least_miss * beam.least_miss)};
 }
 
 TYNDALL_FN Float lamp_distance(const Passage& lamp, Float t) { return sqrt(square(t - lamp.foot) + square(lamp.miss)); }

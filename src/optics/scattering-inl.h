@@ -15,7 +15,7 @@ TYNDALL_KERNELS_BEGIN
 TYNDALL_FN Float shaping_at(const Beam& beam, const Ray& ray, const Passage& lamp, Float t, Float lamp_distance) {
   const Shaping& shaping = beam.shaping;
   const Float travelled =
-      max(beam.sun ? beam.picture.z.offset - t * ray.direction.x : lamp_distance - beam.setback, 0.F);
+      max(beam.sun ? beam.picture.z.offset - point_at(beam, ray, t).x : lamp_distance - beam.setback, 0.F);
   Float factor = square(1.F - square(min(travelled * shaping.per_reach, 1.F))) *
                  (shaping.tint_start + shaping.tint_rise * min(travelled * shaping.per_tint, 1.F));
   if (shaping.spread_power != 0) {

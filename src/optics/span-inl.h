@@ -33,7 +33,7 @@ TYNDALL_FN void keep_negative(Span& span, Float a, Float b, Float c) {
 
 TYNDALL_FN void keep_inside_outline(const Beam& beam, const Ray& ray, Span& span) {
   const Projection& picture = beam.picture;
-  const Vector3 eye = eye_of(beam);
+  const Vector3 eye = start_of(beam, ray);
   const Float u = value(picture.x, eye);
   const Float v = value(picture.y, eye);
   const Float z = value(picture.z, eye);
@@ -67,7 +67,8 @@ TYNDALL_FN void keep_outside_outline(const Beam& beam, const Ray& ray, Span& spa
   }
 }
 
-// False only if no ray that strays from this one by `radius` for each unit of planar depth enters the light's frustum.
+// False only if no ray that strays from this one by `radius`, for each unit of planar depth unless rays are parallel,
+// enters the light's frustum.
 TYNDALL_FN Mask may_be_lit(const Beam& beam, const Ray& ray, float radius, Float planar_depth) {
   Span span{0.F, min(planar_depth, beam.air.far) * ray.length};
   const Projection& picture = beam.picture;
@@ -79,7 +80,9 @@ TYNDALL_FN Mask may_be_lit(const Beam& beam, const Ray& ray, float radius, Float
                         w.gradient.z + sign * u.gradient.z};
     const Affine plane{normal, w.offset + sign * u.offset};
     const Float stray = radius * sqrt(Float(normal.x * normal.x + normal.y * normal.y + normal.z * normal.z));
-    keep_positive(span, value(plane, eye_of(beam)), slope(plane, ray.direction) + stray);
+    const Float at_start = value(plane, start_of(beam, ray));
+    const Float rate = slope(plane, ray.direction);
+    keep_positive(span, beam.view.parallel ? at_start + stray : at_start, beam.view.parallel ? rate : rate + stray);
   }
   return span.start < span.end;
 }
@@ -91,20 +94,21 @@ TYNDALL_FN Span lit_span(const Beam& beam, const Ray& ray, Float planar_depth) {
   if (beam.bounded) keep_inside_outline(beam, ray, span);
   if (beam.portion != Portion::inside) keep_outside_outline(beam, ray, span);
   if (beam.clip_near > -kSkyDepth || beam.clip_far < kSkyDepth) {
-    const Float depth = value(beam.picture.z, eye_of(beam));
+    const Float depth = value(beam.picture.z, start_of(beam, ray));
     const Float rate = slope(beam.picture.z, ray.direction);
     keep_positive(span, depth - beam.clip_near, rate);
     keep_positive(span, beam.clip_far - depth, -rate);
   }
   if (!any(span.start < span.end)) return span;
-  if (beam.air.varies) return span_in_air(beam.air, eye_of(beam), ray.direction, span, kDeepest);
+  if (beam.air.varies) return span_in_air(beam.air, start_of(beam, ray), ray.direction, span, kDeepest);
 
   Float limit = span.start + min(Float(kDeepest / beam.air.extinction), beam.air.far + beam.air.far);
   if (!beam.sun) {
     // Solves t + r(t) = path.
     const Passage lamp = passage(beam, ray);
     const Float path = limit + lamp_distance(lamp, span.start);
-    limit = (path - beam.distance) / (path - lamp.foot) * (0.5F * (path + beam.distance));
+    const Float away = beam.view.parallel ? lamp_distance(lamp, 0.F) : Float(beam.distance);
+    limit = (path - away) / (path - lamp.foot) * (0.5F * (path + away));
   }
   span.end = min(span.end, limit);
   return span;

@@ -48,14 +48,17 @@ TYNDALL_FN void run_pass(const MeanDepth& pass, const Run& run) {
   store_pixels(pass.target, run, 0, where(light > 1e-30F, brightness(pass.moment) / max(light, 1e-30F)));
 }
 
-// The change of 1 / depth for a pixel along (dx, dy). That is linear across a plane, so it is taken over the widest
-// span that runs straight, which averages out depth that was rounded or resampled. Beside a silhouette it is taken on
-// the side that is on the pixel's own surface.
-TYNDALL_FN Float nearness_gradient(const DepthImage& depth, const Run& run, Float centre, int dx, int dy) {
+// What is linear across a plane, and grows toward the eye: 1 / depth, or for parallel rays the negated depth.
+TYNDALL_FN Float surface_nearness(const View& view, Float depth) { return view.parallel ? -depth : 1.F / depth; }
+
+// Its change for a pixel along (dx, dy). It is taken over the widest span that runs straight, which averages out depth
+// that was rounded or resampled. Beside a silhouette it is taken on the side that is on the pixel's own surface.
+TYNDALL_FN Float nearness_gradient(const View& view, const DepthImage& depth, const Run& run, Float centre, int dx,
+                                   int dy) {
   const Int place = dx != 0 ? lane_index() + run.x : Int(run.y);
   const int size = dx != 0 ? depth.image.width : depth.image.height;
   const auto nearness = [&](int k) TYNDALL_LAMBDA {
-    return 1.F / load_depths(depth, {run.x + k * dx, run.y + k * dy, run.count});
+    return surface_nearness(view, load_depths(depth, {run.x + k * dx, run.y + k * dy, run.count}));
   };
   const auto inside = [&](int k) TYNDALL_LAMBDA { return (Int(-1) < place + k) & (place + k < size); };
   Float gradient = 0.F;
@@ -73,7 +76,7 @@ TYNDALL_FN Float nearness_gradient(const DepthImage& depth, const Run& run, Floa
     const Float after = nearness(k);
     straight =
         straight & inside(-k) & inside(k) &
-        (abs(before - 2.F * centre + after) < 2e-3F * centre + 0.3F / static_cast<float>(k) * abs(after - before));
+        (abs(before - 2.F * centre + after) < 2e-3F * abs(centre) + 0.3F / static_cast<float>(k) * abs(after - before));
     gradient = select(straight, (after - before) * (0.5F / static_cast<float>(k)), gradient);
   }
   return gradient;
@@ -83,14 +86,13 @@ TYNDALL_FN Float nearness_gradient(const DepthImage& depth, const Run& run, Floa
 // the nearness and its two gradients.
 TYNDALL_FN Vector3 surface_normal(const Splash& pass, const Run& run, const Ray& ray, Float depth) {
   const View& view = pass.beam.view;
-  const Vector3 per_x{view.per_x.x, view.per_x.y, view.per_x.z};
-  const Vector3 per_y{view.per_y.x, view.per_y.y, view.per_y.z};
-  const Vector3 aside = per_x * (nearness_gradient(pass.depth, run, 1.F / depth, 1, 0) * depth / dot(per_x, per_x)) +
-                        per_y * (nearness_gradient(pass.depth, run, 1.F / depth, 0, 1) * depth / dot(per_y, per_y));
-  const Vector3 through = ray.direction * ray.length;
-  const Vector3 forward =
-      through - per_x * (dot(through, per_x) / dot(per_x, per_x)) - per_y * (dot(through, per_y) / dot(per_y, per_y));
-  const Vector3 normal = aside + forward * (1.F - dot(aside, through));
+  const Vector3 per_x = to_lanes(view.per_x);
+  const Vector3 per_y = to_lanes(view.per_y);
+  const Float centre = surface_nearness(view, depth);
+  const Vector3 aside = (per_x * (nearness_gradient(view, pass.depth, run, centre, 1, 0) / dot(per_x, per_x)) +
+                         per_y * (nearness_gradient(view, pass.depth, run, centre, 0, 1) / dot(per_y, per_y))) *
+                        (view.parallel ? Float(1.F) : depth);
+  const Vector3 normal = aside + to_lanes(view.forward) * (1.F - dot(aside, ray.direction) * ray.length);
   return normal * (-1.F / sqrt(dot(normal, normal)));
 }
 

@@ -18,12 +18,11 @@ TYNDALL_FN void run_pass(const DecodeShadow& pass, const Run& run) {
   store_strided(pass.texels + run.y * map.stride + run.x, 1, run.count, nearness_of(pass.sun, depth + pass.bias));
 }
 
-// Seen from farther back, a blocker shrinks toward the centre of the map, and its nearness with it, by this.
+// Seen from farther back, a blocker shrinks toward the light's axis, and its nearness with it, by this.
 TYNDALL_FN Float shrinkage(const ProjectFromLens& pass, Float nearness) { return 1.F + pass.setback * nearness; }
 
-TYNDALL_FN Float scaled_about_centre(Float place, int size, Float scale) {
-  const auto whole = static_cast<float>(size);
-  return clamp((place + (0.5F - 0.5F * whole)) * scale + 0.5F * whole, 0.F, whole - 1);
+TYNDALL_FN Float scaled_about(float axis, Float place, int size, Float scale) {
+  return clamp((place + (0.5F - axis)) * scale + axis, 0.F, static_cast<float>(size - 1));
 }
 
 TYNDALL_FN void run_pass(const ProjectFromLens& pass, const Run& run) {
@@ -31,8 +30,8 @@ TYNDALL_FN void run_pass(const ProjectFromLens& pass, const Run& run) {
   const Float nearness =
       load_strided(map.texels + (run.y + map.border) * map.stride + run.x + map.border, 1, run.count);
   const Float scale = 1.F / shrinkage(pass, nearness);
-  const Int x = to_int(scaled_about_centre(run.columns(), map.width, scale));
-  const Int y = to_int(scaled_about_centre(run.row(), map.height, scale));
+  const Int x = to_int(scaled_about(map.axis_x, run.columns(), map.width, scale));
+  const Int y = to_int(scaled_about(map.axis_y, run.row(), map.height, scale));
   raise(pass.projected, y * map.width + x, nearness * scale);
 }
 
@@ -48,8 +47,8 @@ TYNDALL_FN void run_pass(const FillFromLens& pass, const Run& run) {
     Float farthest = kSkyDepth;
     for (int i = 0; i < 3; ++i) {
       const Float scale = shrinkage(pass.projection, guess);
-      const Int column = to_int(scaled_about_centre(x, map.width, scale)) + map.border;
-      const Int row = to_int(scaled_about_centre(y, map.height, scale)) + map.border;
+      const Int column = to_int(scaled_about(map.axis_x, x, map.width, scale)) + map.border;
+      const Int row = to_int(scaled_about(map.axis_y, y, map.height, scale)) + map.border;
       guess = gather(map.texels, row * map.stride + column);
       farthest = min(farthest, guess);
     }

@@ -55,7 +55,10 @@ TYNDALL_FN float channel_of(const Float3& color, int c) { return c == 0 ? color.
 // Planar depth.
 TYNDALL_FN Float load_depths(const DepthImage& source, const Run& run) {
   const ImageView& image = source.image;
-  const Float stored = load_pixels(image, run);
+  Float stored = load_pixels(image, run);
+  if (source.decoder.kind == DepthKind::position) {
+    stored = depth_of_position(source.decoder, {stored, load_pixels(image, run, 1), load_pixels(image, run, 2)});
+  }
   const Int x = lane_index() + run.x;
   if (source.nans != nullptr && any(is_nan(stored)) && run.y >= 0 && run.y < image.height) {
     add_to(source.nans, count(is_nan(stored) & run.active() & (Int(-1) < x) & (x < image.width)));

@@ -19,7 +19,11 @@ Float3 along(const Float3& from, const Float3& direction, float amount) {
 View coarse_view(const View& view) {
   constexpr float kCentre = (kPreviewTile - 1) / 2.F;
   return {along(along(view.corner, view.per_x, kCentre - kHalfTile), view.per_y, kCentre),
-          along({}, view.per_x, kHalfTile), along({}, view.per_y, kPreviewTile), view.pixel_angle * kPreviewTile};
+          along({}, view.per_x, kHalfTile),
+          along({}, view.per_y, kPreviewTile),
+          view.forward,
+          view.parallel,
+          view.pixel_angle * kPreviewTile};
 }
 
 }  // namespace

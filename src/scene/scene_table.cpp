@@ -4,6 +4,8 @@
 namespace tyndall {
 namespace {
 
+constexpr auto kEdges = std::to_array<std::string_view>({"smooth", "hard"});
+constexpr auto kCameraTypes = std::to_array<std::string_view>({"perspective", "orthographic"});
 constexpr auto kUpAxes = std::to_array<std::string_view>({"none", "y", "z"});
 constexpr auto kVolumeShapes = std::to_array<std::string_view>({"box", "sphere"});
 constexpr auto kMethods = std::to_array<std::string_view>({"epipolar", "march"});
@@ -13,7 +15,13 @@ constexpr auto kQualities = std::to_array<std::string_view>({"preview", "final",
 constexpr auto kSceneParameters = std::to_array<Parameter<Scene>>({
     {member<Scene, &Scene::plate, &Plate::depth, &DepthMap::kind>(),
      {.key = "plate.depth.kind", .choices = kDepthKinds, .section = "Plate",
-      .help = "What the depth pass holds: planar depth, distance from the camera, or 1/z."}},
+      .help = "What the depth pass holds: planar depth, distance from the camera, 1/z, or world position."}},
+    {member<Scene, &Scene::plate, &Plate::depth, &DepthMap::range>(),
+     {.key = "plate.depth.range", .unit = "scene units", .range = kNonNegative, .slider = {0, 100}, .section = "Plate",
+      .help = "For a normalised pass, the depths stored as 0 and as 1. The farther is sky."}},
+    {member<Scene, &Scene::plate, &Plate::edges>(),
+     {.key = "plate.edges", .choices = kEdges, .section = "Plate",
+      .help = "Whether a silhouette's pixels share the light of both sides, as the plate's colours do."}},
 
     {member<Scene, &Scene::camera, &Camera::matrix>(),
      {.key = "camera.matrix", .required = true, .section = "Camera",
@@ -24,6 +32,21 @@ constexpr auto kSceneParameters = std::to_array<Parameter<Scene>>({
     {member<Scene, &Scene::camera, &Camera::aperture>(),
      {.key = "camera.aperture", .unit = "mm", .range = kPositive, .slider = {4, 70}, .section = "Camera",
       .help = "Width of the film back."}},
+    {member<Scene, &Scene::camera, &Camera::type>(),
+     {.key = "camera.type", .choices = kCameraTypes, .section = "Camera",
+      .help = "An orthographic camera's rays are parallel. It has a width, and no focal length."}},
+    {member<Scene, &Scene::camera, &Camera::width>(),
+     {.key = "camera.width", .unit = "scene units", .range = kLength, .slider = {1, 200}, .section = "Camera",
+      .help = "The width that an orthographic camera sees."}},
+    {member<Scene, &Scene::camera, &Camera::film, &FilmBack::shift>(),
+     {.key = "camera.film.shift", .unit = "widths of the picture", .range = kFilmShift, .slider = {-1, 1},
+      .section = "Camera", .help = "Slides the picture right and up, with the perspective unchanged."}},
+    {member<Scene, &Scene::camera, &Camera::film, &FilmBack::scale>(),
+     {.key = "camera.film.scale", .range = kFilmScale, .slider = {0.5, 2}, .section = "Camera",
+      .help = "Multiplies what the picture takes in, across and up."}},
+    {member<Scene, &Scene::camera, &Camera::film, &FilmBack::roll>(),
+     {.key = "camera.film.roll", .unit = "degrees", .range = kCoordinate, .slider = {-180, 180}, .section = "Camera",
+      .help = "Turns the picture's frame anticlockwise about its centre, as seen from behind."}},
 
     {member<Scene, &Scene::medium, &Medium::extinction>(),
      {.key = "medium.extinction", .unit = "per scene unit", .range = kNonNegative, .slider = {0, 0.5},

@@ -16,7 +16,9 @@ inline constexpr Range kAnisotropy = {-0.999, 0.999};
 inline constexpr Range kModerate = {0, 1e6};
 inline constexpr Range kLength = {1e-6, 1e9};
 inline constexpr Range kCoordinate = {-1e9, 1e9};
+inline constexpr Range kFilmShift = {-100, 100};
+inline constexpr Range kFilmScale = {1e-3, 1e3};
 
-inline constexpr auto kDepthKinds = std::to_array<std::string_view>({"z", "distance", "inverse"});
+inline constexpr auto kDepthKinds = std::to_array<std::string_view>({"z", "distance", "inverse", "position"});
 
 }  // namespace tyndall

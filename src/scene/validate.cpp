@@ -65,6 +65,9 @@ void check_value(const std::string& key, const Value& value, const ParameterInfo
   if (const auto* color = std::get_if<Color>(&value)) {
     for (const double part : *color) check_range(key, part, info.range);
   }
+  if (const auto* pair = std::get_if<Pair>(&value)) {
+    for (const double part : *pair) check_range(key, part, info.range);
+  }
   if (const auto* choice = std::get_if<Choice>(&value); choice != nullptr && choice->index >= info.choices.size()) {
     throw InvalidParameter(key, "is none of its enum's values");
   }
@@ -86,6 +89,20 @@ void check_image(const std::string& key, const ImageView& image) {
   if (image.channels < 1) throw InvalidParameter(key, "has no channels; it needs at least one");
 }
 
+void check_depth_map(const std::string& key, const DepthMap& map) {
+  check_image(key, map.image);
+  const bool position = map.kind == DepthKind::position;
+  if (position && !map.image.empty() && map.image.channels < 3) {
+    throw InvalidParameter(key + ".kind", "a position needs three channels: X, Y and Z");
+  }
+  if (map.range == Pair{}) return;
+  if (position) throw InvalidParameter(key + ".range", "is for normalised depth, not for a position");
+  if (map.range[0] == map.range[1]) throw InvalidParameter(key + ".range", "must be two different depths");
+  if (map.kind == DepthKind::inverse && std::ranges::min(map.range) == 0) {
+    throw InvalidParameter(key + ".range", "must be above 0 for inverse depth");
+  }
+}
+
 void check_color_image(const std::string& key, const ImageView& image) {
   check_image(key, image);
   if (!image.empty() && image.channels != 3 && image.channels != 4) {
@@ -103,7 +120,7 @@ void check_map_size(const std::string& key, const ImageView& image) {
 void check_plate(const Plate& plate) {
   const ImageView& depth = plate.depth.image;
   if (depth.empty()) throw InvalidParameter("plate.depth", "is missing; every render needs a depth pass");
-  check_image("plate.depth", depth);
+  check_depth_map("plate.depth", plate.depth);
   check_color_image("plate.image", plate.image);
   if (!plate.image.empty() && (plate.image.width != depth.width || plate.image.height != depth.height)) {
     throw InvalidParameter("plate.image",
@@ -147,7 +164,7 @@ void check_light(const Light& light, const std::string& prefix) {
       light.group.find_first_not_of(kInNames) != std::string::npos) {
     throw InvalidParameter(prefix + "group", "names a layer, so it must be 1 to 200 letters, digits and underscores");
   }
-  check_image(prefix + "shadow", light.shadow.image);
+  check_depth_map(prefix + "shadow", light.shadow);
   check_color_image(prefix + "cookie", light.cookie.image);
   check_map_size(prefix + "shadow", light.shadow.image);
   check_map_size(prefix + "cookie", light.cookie.image);

@@ -28,7 +28,9 @@ inline void assign_tiles(const LightTask& task, const Rings& rings, int row, int
     const Ray ray = tile_ray(view, lane_index() + column, row);
     int patches[kLanes];
     const Mask reached = may_be_lit(beam, ray, radius, load(task.deepest + row * grid.columns + column));
-    store(patches, select(reached, patch_of(rings, ray), Int(rings.patches)));
+    // Parallel rays have no rings, and go by rows.
+    const Int patch = view.parallel ? Int(row % rings.patches) : patch_of(rings, ray);
+    store(patches, select(reached, patch, Int(rings.patches)));
     std::copy_n(patches, std::min(kLanes, grid.columns - column), patch_of_tile + row * grid.columns + column);
   }
 }

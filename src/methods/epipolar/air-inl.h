@@ -54,8 +54,11 @@ TYNDALL_FN void sample_air(const Team& team, const Beam& beam, const Wedge& wedg
       return block.edge.sine *
              lerp(lookup16(row, to_int(slice)), lookup16(row, to_int(slice) + 1), slice - floor(slice));
     };
-    const Ray ray{
-        {block.edge.direction.x, aside(wedge.slice_y), aside(wedge.slice_z)}, block.edge.sine, 1.F, kSkyDepth};
+    const Ray ray{{block.edge.direction.x, aside(wedge.slice_y), aside(wedge.slice_z)},
+                  block.edge.sine,
+                  1.F,
+                  kSkyDepth,
+                  {0.F, 0.F, 0.F}};
     const auto along = factor(ray);
     for (int i = first; i < nodes << grid.across_shift; i += period) store(samples + i, along(load(samples + i)));
   }
@@ -123,7 +126,7 @@ TYNDALL_BIG_FN void find_air_factors(const Team& team, const Beam& beam, const W
     const Float strength = resolved_strength(lattice, length) * saturate(2.2F - 1.6F * finest / lattice.scale);
     if (!any(strength > 0.F)) continue;
     multiply(0.85F * beam.detail.grains[i].size, [&](const Ray& ray) TYNDALL_LAMBDA {
-      const Vector3 at_eye = value(lattice.place, eye_of(beam));
+      const Vector3 at_eye = value(lattice.place, start_of(beam, ray));
       const Vector3 rate = slope(lattice.place, ray.direction);
       return [=, &lattice](Float at) TYNDALL_LAMBDA { return 1.F + strength * noise_at(lattice, at_eye + rate * at); };
     });

@@ -81,9 +81,10 @@ struct Prefix {
   SliceRow light[2][Channels];
 };
 
-// Even light is marched, in one exact step.
+// Even light is marched, in one exact step. So are parallel rays, which have no eye for the axis to pass through.
 inline bool uses_slices(const Settings& settings, const Beam& beam) {
-  return settings.method == Method::epipolar && settings.quality != Quality::reference && !beam.even();
+  return settings.method == Method::epipolar && settings.quality != Quality::reference && !beam.even() &&
+         !beam.view.parallel;
 }
 
 constexpr int steps_per_cell(const Beam& beam) {

@@ -41,7 +41,7 @@ struct TexelLines {
 };
 
 TYNDALL_FN TexelLines texel_lines(const Beam& beam, const Ray& ray, const Affine& row, int size, Float from, Float to) {
-  const Vector3 eye = eye_of(beam);
+  const Vector3 eye = start_of(beam, ray);
   const Affine& z = beam.shadow.projection.z;
   const Float first = clamp(from, 0.F, static_cast<float>(size));
   const Float last = clamp(to, 0.F, static_cast<float>(size));
