@@ -193,8 +193,8 @@ struct Beam {
 // How to read a depth image as planar depth.
 struct DepthDecoder {
   DepthKind kind = DepthKind::z;
-  Affine slopes[2] = {};       // of the ray through the pixel (x, y, 0)
-  Float3 origin{}, forward{};  // in the world, for a position
+  Affine slopes[2];        // of the ray through the pixel (x, y, 0)
+  Float3 origin, forward;  // in the world, for a position
   // A normalised value v stands for offset + v gain, and for sky once that is not between these bounds.
   float offset = 0;
   float gain = 1;

@@ -40,7 +40,9 @@ Preview::Preview(Backend& backend, const DepthImage& depth, const Beam& beam, co
   const MutableImageView coarse{backend.reserve(Store::coarse_depth, rays), 2 * columns, rows, 1};
   light_ = {backend.reserve(Store::coarse_light, 3 * rays), 2 * columns, rows, 3};
   backend.run(CoarsenDepth{depth, far, coarse}, {0, 0, columns, rows});
-  backend.load_depths({coarse.read_only(), {.planar = true}}, {});
+  DepthDecoder decoded;
+  decoded.planar = true;
+  backend.load_depths({coarse.read_only(), decoded}, {});
   refinement_ = {{depth.image, depth.decoder},
                  far,
                  std::min(1 / beam.air.extinction, 1e15F),
