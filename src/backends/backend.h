@@ -17,6 +17,12 @@ enum class Store {
   layers,
 
   cookie,
+  depths,
+  tiles,
+  samples,
+  lattice,
+  edges,
+  unblended,
   light,
   moment,
   coarse_depth,
@@ -36,15 +42,16 @@ class Backend {
   // Room for `floats` and a vector more. What the store held before is lost.
   virtual float* reserve(Store store, std::size_t floats) = 0;
 
+  // From the caller's memory, which is free to go when this returns.
+  virtual void upload(float* to, std::span<const float> values) = 0;
+
   // `count` counters at 0, in place of the last, and their values when the work so far is done.
   virtual int* make_counters(std::size_t count) = 0;
   virtual std::span<const int> read_counters() = 0;
 
   virtual void run(const GridPass& pass, const Rect& grid) = 0;
 
-  // Sets the rays that beams are added on. The samples are in the caller's memory.
-  virtual void load_depths(const DepthImage& source, std::span<const DepthSample> samples) = 0;
-  virtual void add_beam(const Beam& beam, const Settings& settings, const MutableImageView& target,
+  virtual void add_beam(const Beam& beam, const Settings& settings, const Rays& rays, const MutableImageView& target,
                         const Rect& region) = 0;
 };
 

@@ -58,6 +58,7 @@ TYNDALL_FN void store_strided(float* to, std::ptrdiff_t /*stride*/, int /*count*
 TYNDALL_FN void add_to(int* counter, int amount) {
   if (amount != 0) atomicAdd(counter, amount);
 }
+TYNDALL_FN void set_flag(int* flag) { *flag = 1; }
 TYNDALL_FN void raise(float* table, Int index, Float a) {
   atomicMax(reinterpret_cast<int*>(table) + index, to_bits(a));
 }
@@ -92,6 +93,16 @@ TYNDALL_FN Float4 gather4(const float* table, Int index) {
   return {{table[index], table[index + 1], table[index + 2], table[index + 3]}};
 }
 
+// kLanes neighbouring records of two, three or four floats.
+TYNDALL_FN Float4 load3(const float* from) { return {{from[0], from[1], from[2], 0.F}}; }
+TYNDALL_FN Float4 load4(const float* from) { return gather4(from, 0); }
+TYNDALL_FN void store2(float* to, Float a, Float b) {
+  to[0] = a;
+  to[1] = b;
+}
+TYNDALL_FN void store3(float* to, const Float4& a) {
+  for (int i = 0; i < 3; ++i) to[i] = a.v[i];
+}
 TYNDALL_FN void store4(float* to, const Float4& a) {
   for (int i = 0; i < 4; ++i) to[i] = a.v[i];
 }

@@ -60,6 +60,13 @@ TYNDALL_FN bool any(Mask a) { return !hn::AllFalse(FloatTag(), a.raw); }
 TYNDALL_FN bool all(Mask a) { return hn::AllTrue(FloatTag(), a.raw); }
 TYNDALL_FN int count(Mask a) { return static_cast<int>(hn::CountTrue(FloatTag(), a.raw)); }
 
+// Lane i is bit i. The CPU alone has this.
+TYNDALL_FN unsigned lane_bits(Mask a) {
+  std::uint8_t bytes[8] = {};
+  hn::StoreMaskBits(FloatTag(), a.raw, bytes);
+  return bytes[0] | static_cast<unsigned>(bytes[1]) << 8U;
+}
+
 TYNDALL_FN Float operator+(Float a, Float b) { return hn::Add(a.raw, b.raw); }
 TYNDALL_FN Float operator-(Float a, Float b) { return hn::Sub(a.raw, b.raw); }
 TYNDALL_FN Float operator*(Float a, Float b) { return hn::Mul(a.raw, b.raw); }
@@ -135,6 +142,12 @@ TYNDALL_FN void add_to(int* counter, int amount) {
   if (amount != 0) std::atomic_ref(*counter).fetch_add(amount, std::memory_order_relaxed);
 }
 
+// Reading first keeps the flag's cache line shared.
+TYNDALL_FN void set_flag(int* flag) {
+  const std::atomic_ref shared(*flag);
+  if (shared.load(std::memory_order_relaxed) == 0) shared.store(1, std::memory_order_relaxed);
+}
+
 TYNDALL_FN void raise(float* table, Int index, Float a) {
   int places[kLanes];
   float values[kLanes];
@@ -156,6 +169,25 @@ struct Float4 {
   Float v[4];
 };
 
+TYNDALL_FN Float4 load3(const float* from) {
+  Float4 a;
+  hn::LoadInterleaved3(FloatTag(), from, a.v[0].raw, a.v[1].raw, a.v[2].raw);
+  a.v[3] = 0.F;
+  return a;
+}
+
+TYNDALL_FN Float4 load4(const float* from) {
+  Float4 a;
+  hn::LoadInterleaved4(FloatTag(), from, a.v[0].raw, a.v[1].raw, a.v[2].raw, a.v[3].raw);
+  return a;
+}
+
+TYNDALL_FN void store2(float* to, Float a, Float b) { hn::StoreInterleaved2(a.raw, b.raw, FloatTag(), to); }
+
+TYNDALL_FN void store3(float* to, const Float4& a) {
+  hn::StoreInterleaved3(a.v[0].raw, a.v[1].raw, a.v[2].raw, FloatTag(), to);
+}
+
 TYNDALL_FN void store4(float* to, const Float4& a) {
   hn::StoreInterleaved4(a.v[0].raw, a.v[1].raw, a.v[2].raw, a.v[3].raw, FloatTag(), to);
 }
@@ -167,6 +199,7 @@ TYNDALL_FN Float4 gather4(const float* table, Int index) {
   return {{first[0], first[1], first[2], first[3]}};
 }
 
+TYNDALL_FN Float load_rows(const float* from, std::ptrdiff_t /*stride*/) { return *from; }
 #else
 
 // The four floats at index[0], those at index[4], and so on to fill a vector.
@@ -178,6 +211,13 @@ TYNDALL_FN hn::Vec<Tag> load_quads(Tag tag, const float* table, const int* index
     const hn::Half<Tag> half;
     return hn::Combine(tag, load_quads(half, table, index + hn::MaxLanes(half)), load_quads(half, table, index));
   }
+}
+
+// Rows of four floats, `stride` apart, to fill a vector. The CPU alone has this.
+TYNDALL_FN Float load_rows(const float* from, std::ptrdiff_t stride) {
+  int starts[kLanes];
+  for (int i = 0; i < kLanes; i += 4) starts[i] = static_cast<int>(i / 4 * stride);
+  return load_quads(FloatTag(), from, starts);
 }
 
 // One load a lane and a transpose: less time than a single hardware gather, for four times the data.

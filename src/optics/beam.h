@@ -101,6 +101,8 @@ struct Penumbra {
   // its nearness and the farther layer's.
   const float* layers = nullptr;
   int level_start[kTopLevel + 1] = {};
+
+  static constexpr int level_size(int size, int level) { return ((size - 1) >> level) + 1; }
 };
 
 // Texels hold nearness, which grows toward the light and is linear across a plane: 1 / z for a spot, -z for a sun.
@@ -127,7 +129,8 @@ struct ShadowMap {
   Penumbra penumbra;  // unused while its `layers` is null
 };
 
-// Texels hold the finished multiplier, with a border of one: a float each if all are grey, else four (RGB, unused).
+// Texels hold the finished multiplier, in two floats, with a border of one. If all are grey, those are its own and that
+// of the texel below, so that one read serves a filter. Otherwise they are as pack_color().
 struct CookieMap {
   const float* texels = nullptr;  // null for no cookie
   int width = 0;

@@ -21,6 +21,21 @@ TYNDALL_FN Float luminance(Float red, Float green, Float blue) {
   return 0.2126F * red + 0.7152F * green + 0.0722F * blue;
 }
 
+// Three floats in two, each rounded to its first 21 bits: within 0.013 %. Blue is in the others' last bits.
+inline constexpr int kLastBits = 0x7FF;
+
+TYNDALL_FN void pack_color(const Float4& color, Float (&packed)[2]) {
+  const auto rounded = [&](int c)
+                           TYNDALL_LAMBDA { return (to_bits(abs(color.v[c])) + (kLastBits + 1) / 2) & ~kLastBits; };
+  packed[0] = from_bits(rounded(0) + (rounded(2) >> 21));
+  packed[1] = from_bits(rounded(1) + ((rounded(2) >> 10) & kLastBits));
+}
+
+TYNDALL_FN Spectrum<3> unpack_color(Float first, Float second) {
+  const Int blue = (to_bits(first) << 21) + ((to_bits(second) & kLastBits) << 10);
+  return {{from_bits(to_bits(first) & ~kLastBits), from_bits(to_bits(second) & ~kLastBits), from_bits(blue)}};
+}
+
 template <int Channels>
 TYNDALL_FN Spectrum<Channels> cookie(const CookieMap& map, const Projected& place) {
   if (map.texels == nullptr) return grey<Channels>(1.F);
@@ -32,21 +47,20 @@ TYNDALL_FN Spectrum<Channels> cookie(const CookieMap& map, const Projected& plac
   const Float across = x - floor(x);
   const Float down = y - floor(y);
   const int stride = map.width + 2;
-  const Int index = to_int(y) * stride + to_int(x);
-
-  Spectrum<Channels> rows[2];
-  for (int row = 0; row < 2; ++row) {
-    if constexpr (Channels == 1) {
-      const Float4 texels = gather4(map.texels + row * stride, index);
-      rows[row][0] = lerp(texels.v[0], texels.v[1], across);
-    } else {
-      const Float4 left = gather4(map.texels + 4 * row * stride, index << 2);
-      const Float4 right = gather4(map.texels + 4 * row * stride + 4, index << 2);
-      for (int c = 0; c < Channels; ++c) rows[row][c] = lerp(left.v[c], right.v[c], across);
+  const Int index = (to_int(y) * stride + to_int(x)) << 1;
+  const Float4 upper = gather4(map.texels, index);
+  if constexpr (Channels == 1) {
+    return {{lerp(lerp(upper.v[0], upper.v[2], across), lerp(upper.v[1], upper.v[3], across), down)}};
+  } else {
+    const Float4 lower = gather4(map.texels + 2 * stride, index);
+    const Spectrum<3> corners[4] = {unpack_color(upper.v[0], upper.v[1]), unpack_color(upper.v[2], upper.v[3]),
+                                    unpack_color(lower.v[0], lower.v[1]), unpack_color(lower.v[2], lower.v[3])};
+    Spectrum<3> color;
+    for (int c = 0; c < 3; ++c) {
+      color[c] = lerp(lerp(corners[0][c], corners[1][c], across), lerp(corners[2][c], corners[3][c], across), down);
     }
+    return color;
   }
-  for (int c = 0; c < Channels; ++c) rows[0][c] = lerp(rows[0][c], rows[1][c], down);
-  return rows[0];
 }
 
 TYNDALL_KERNELS_END

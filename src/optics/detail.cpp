@@ -19,7 +19,7 @@ void add_map_detail(const Beam& beam, Detail& detail) {
   if (const CookieMap& cookie = beam.cookie; cookie.texels != nullptr) {
     filter_width = std::min(1. * map.width / cookie.width, 1. * map.height / cookie.height);
     step = std::min(step, filter_width);
-    spacing = std::min(spacing, 1.5 * filter_width);
+    spacing = std::min(spacing, 2 * filter_width);
   }
   double long_step = step;
   if (map.texels != nullptr) {
@@ -27,7 +27,8 @@ void add_map_detail(const Beam& beam, Detail& detail) {
     const double finest = map.penumbra.layers != nullptr ? 1.6 : 1;
     step = std::min(step, std::max(finest, double{map.softness}));
     long_step = std::min(long_step, std::max(finest, 2. * map.softness));
-    spacing = std::min(spacing, (map.penumbra.layers != nullptr ? 2. : 1.) + map.softness);
+    // No wider than a texel is once filtered, so that some slice sees it.
+    spacing = std::min(spacing, (map.penumbra.layers != nullptr ? 2. : 0.7) + 2.3 * map.softness);
     if (map.taps > 0) filter_width = 2. * map.softness;
   }
   const auto tiled = [&](double most) {

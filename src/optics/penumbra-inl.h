@@ -38,13 +38,11 @@ TYNDALL_FN Depths two_layers(ForEach for_each) {
   return {near_share, mean + above / max(near_share, 1e-3F), mean - above / max(1.F - near_share, 1e-3F)};
 }
 
-TYNDALL_FN int level_size(int size, int level) { return ((size - 1) >> level) + 1; }
-
 // The texel in a whole column and row, which are held to the level.
 TYNDALL_FN Float4 level_texel(const ShadowMap& map, int level, Int column, Int row) {
-  const int width = level_size(map.width, level);
+  const int width = Penumbra::level_size(map.width, level);
   const Int x = min(max(column, Int(0)), Int(width - 1));
-  const Int y = min(max(row, Int(0)), Int(level_size(map.height, level) - 1));
+  const Int y = min(max(row, Int(0)), Int(Penumbra::level_size(map.height, level) - 1));
   return gather4(map.penumbra.layers + 4 * map.penumbra.level_start[level], (y * width + x) << 2);
 }
 

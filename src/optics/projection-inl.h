@@ -31,14 +31,16 @@ struct Projected {
   Float nearness;  // as a shadow map holds it
 };
 
-TYNDALL_FN Projected project(const Beam& beam, const Projection& projection, const Vector3& point) {
-  const Float x = value(projection.x, point);
-  const Float y = value(projection.y, point);
-  const Float z = value(projection.z, point);
-  if (beam.sun) return {x, y, z, -z};
-  const Float depth = max(z, 1e-15F);
+// From a Projection's values.
+TYNDALL_FN Projected in_perspective(const Beam& beam, const Vector3& place) {
+  if (beam.sun) return {place.x, place.y, place.z, -place.z};
+  const Float depth = max(place.z, 1e-15F);
   const Float inverse = 1.F / depth;
-  return {x * inverse, y * inverse, depth, inverse};
+  return {place.x * inverse, place.y * inverse, depth, inverse};
+}
+
+TYNDALL_FN Projected project(const Beam& beam, const Projection& projection, const Vector3& point) {
+  return in_perspective(beam, value(projection, point));
 }
 
 TYNDALL_FN Vector3 to_lanes(const Float3& a) { return {a.x, a.y, a.z}; }

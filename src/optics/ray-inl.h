@@ -15,25 +15,30 @@ struct Ray {
   Float sine;         // of the same angle
   Float length;       // distance for each unit of planar depth
   Float surface;      // the distance to the holdout, where that is soft
-  Vector3 offset;     // of its start from the eye, where rays are parallel
+  Vector3 offset;     // of its start from the eye, if it is parallel to the others
+  bool parallel;
 };
 
-TYNDALL_FN Ray view_ray(const View& view, Float x, Float y) {
+// Where the compiler can see that `parallel` is false, all that follows from the ray is cheaper.
+TYNDALL_FN Ray view_ray(const View& view, Float x, Float y, bool parallel) {
   const Vector3 place = to_lanes(view.corner) + to_lanes(view.per_x) * x + to_lanes(view.per_y) * y;
-  const Vector3 d = view.parallel ? to_lanes(view.forward) : place;
+  Vector3 d{place.x, place.y, place.z};
+  if (parallel) d = {view.forward.x, view.forward.y, view.forward.z};
   const Float aside = square(d.y) + square(d.z);
   const Float length = sqrt(square(d.x) + aside);
   const Float inverse = 1.F / length;
-  return {d * inverse, sqrt(aside) * inverse, length, kSkyDepth, place};
+  return {d * inverse, sqrt(aside) * inverse, length, kSkyDepth, {place.x, place.y, place.z}, parallel};
 }
+
+TYNDALL_FN Ray view_ray(const View& view, Float x, Float y) { return view_ray(view, x, y, view.parallel); }
 
 TYNDALL_FN Float surface_distance(const Ray& ray, Float planar_depth) {
   return min(planar_depth * ray.length, kSkyDepth);
 }
 
 TYNDALL_FN Vector3 start_of(const Beam& beam, const Ray& ray) {
-  const Vector3 eye{-beam.distance, 0.F, 0.F};
-  return beam.view.parallel ? eye + ray.offset : eye;
+  if (ray.parallel) return {ray.offset.x - beam.distance, ray.offset.y, ray.offset.z};
+  return {-beam.distance, 0.F, 0.F};
 }
 
 TYNDALL_FN Vector3 point_at(const Beam& beam, const Ray& ray, Float t) {
@@ -50,7 +55,7 @@ struct Passage {
 TYNDALL_FN Passage passage(const Beam& beam, const Ray& ray) {
   Float foot = ray.direction.x * beam.distance;
   Float miss = ray.sine * beam.distance;
-  if (beam.view.parallel) {
+  if (ray.parallel) {
     foot = -dot(start_of(beam, ray), ray.direction);
     const Vector3 nearest = point_at(beam, ray, foot);
     miss = sqrt(dot(nearest, nearest));

@@ -82,7 +82,7 @@ TYNDALL_FN Mask may_be_lit(const Beam& beam, const Ray& ray, float radius, Float
     const Float stray = radius * sqrt(Float(normal.x * normal.x + normal.y * normal.y + normal.z * normal.z));
     const Float at_start = value(plane, start_of(beam, ray));
     const Float rate = slope(plane, ray.direction);
-    keep_positive(span, beam.view.parallel ? at_start + stray : at_start, beam.view.parallel ? rate : rate + stray);
+    keep_positive(span, ray.parallel ? at_start + stray : at_start, ray.parallel ? rate : rate + stray);
   }
   return span.start < span.end;
 }
@@ -107,7 +107,7 @@ TYNDALL_FN Span lit_span(const Beam& beam, const Ray& ray, Float planar_depth) {
     // Solves t + r(t) = path.
     const Passage lamp = passage(beam, ray);
     const Float path = limit + lamp_distance(lamp, span.start);
-    const Float away = beam.view.parallel ? lamp_distance(lamp, 0.F) : Float(beam.distance);
+    const Float away = ray.parallel ? lamp_distance(lamp, 0.F) : Float(beam.distance);
     limit = (path - away) / (path - lamp.foot) * (0.5F * (path + away));
   }
   span.end = min(span.end, limit);

@@ -1,4 +1,4 @@
-// The parts of the picture that are not beams: haze, dimming, and the light on surfaces.
+// The parts of the picture that are not beams: haze, dimming, and the light's depth.
 #if defined(TYNDALL_PASSES_COMPOSITE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TYNDALL_PASSES_COMPOSITE_INL_H
 #undef TYNDALL_PASSES_COMPOSITE_INL_H
@@ -6,11 +6,9 @@
 #define TYNDALL_PASSES_COMPOSITE_INL_H
 #endif
 
-#include "optics/cone-inl.h"
 #include "optics/cookie-inl.h"
-#include "optics/penumbra-inl.h"
 #include "optics/scattering-inl.h"
-#include "passes/pixels-inl.h"
+#include "passes/edges-inl.h"
 
 TYNDALL_KERNELS_BEGIN
 
@@ -27,16 +25,76 @@ TYNDALL_FN Veiled veiled(const Beam& beam, const Veil& veil, const Ray& ray, Flo
   return {haze * mean_transmittance(haze), 1 - veil.dimming + veil.dimming * transmittance(air + haze)};
 }
 
+TYNDALL_FN void write_background(const Background& pass, const Run& run, Float haze_share, const Float4& kept) {
+  Float4 haze;
+  for (int c = 0; c < 3; ++c) haze.v[c] = haze_share * channel_of(pass.veil.haze_color, c);
+  if (!pass.haze.empty()) store_colors(pass.haze, run, haze);
+  if (!pass.transmittance.empty()) store_colors(pass.transmittance, run, kept);
+  if (pass.output.empty()) return;
+  Float4 colors = load_colors(pass.plate, run);
+  for (int c = 0; c < 3; ++c) {
+    const Float plate = select(kept.v[c] < 1.F, where(kept.v[c] > 0.F, colors.v[c] * kept.v[c]), colors.v[c]);
+    colors.v[c] = select(haze.v[c] > 0.F, plate + haze.v[c], plate);
+  }
+  store_colors(pass.output, run, colors);
+}
+
+// At the depth of each lane's neighbour.
+TYNDALL_FN Veiled veiled_beside(const Background& pass, const Run& run, const Ray& ray, Int neighbour) {
+  int codes[kLanes];
+  float depths[kLanes] = {};
+  store(codes, neighbour);
+  for (int i = 0; i < run.count; ++i) {
+    depths[i] =
+        first_lane(load_depths(pass.depth, {run.x + i + (codes[i] & 7) - kReach, run.y + (codes[i] >> 3) - kReach, 1}));
+  }
+  return veiled(pass.beam, pass.veil, ray, load(depths));
+}
+
 TYNDALL_FN void run_pass(const Background& pass, const Run& run) {
   const Ray ray = view_ray(pass.beam.view, run.columns(), run.row());
-  const Veiled shares = veiled(pass.beam, pass.veil, ray, load_depths(pass.depth, run));
-  for (int c = 0; c < 3; ++c) {
-    const Float haze = shares.haze * channel_of(pass.veil.haze_color, c);
-    if (!pass.haze.empty()) store_pixels(pass.haze, run, c, haze);
-    if (!pass.transmittance.empty()) store_pixels(pass.transmittance, run, c, shares.plate);
-    if (pass.output.empty()) continue;
-    const Float plate = where(shares.plate > 0.F, load_pixels(pass.plate, run, c) * shares.plate);
-    store_pixels(pass.output, run, c, select(haze > 0.F, plate + haze, plate));
+  const EdgeBlend blend = load_blend(pass.edges, run);
+  if (!any(blend.blended)) {
+    const Veiled shares = veiled(pass.beam, pass.veil, ray, load_depths(pass.depth, run));
+    return write_background(pass, run, shares.haze, {{shares.plate, shares.plate, shares.plate, 1.F}});
+  }
+  const Veiled near = veiled_beside(pass, run, ray, blend.near);
+  const Veiled far = veiled_beside(pass, run, ray, blend.far);
+  // Each surface's own colour is dimmed by its own depth.
+  const Int colors = to_bits(load_edge_map(pass.edges, pass.edges.colors, run));
+  Float4 kept;
+  for (int c = 0; c < 3; ++c)
+    kept.v[c] = lerp(far.plate, near.plate, to_float((colors >> 10 * c) & 1023) * (1.F / 1023));
+  write_background(pass, run, lerp(far.haze, near.haze, blend.coverage), kept);
+}
+
+// Each lane sums from its sample to the last of the pixel's, and those that began at the first are written.
+TYNDALL_FN void run_pass(const SampledBackground& pass, const Run& run) {
+  const Background& background = pass.background;
+  const Int index = to_int(run.columns());
+  const Float4 first = gather4(pass.samples, index << 2);
+  const auto is_here = [&](const Float4& sample) TYNDALL_LAMBDA {
+    return abs(sample.v[0] - first.v[0]) + abs(sample.v[1] - first.v[1]) < 0.5F;
+  };
+  const Mask leads = (index < 1) | !is_here(gather4(pass.samples, max(index - 1, Int(0)) << 2));
+  const Ray ray = view_ray(background.beam.view, first.v[0], first.v[1]);
+  Float haze = 0.F;
+  Float lost = 0.F;
+  Mask summing = leads;
+  for (Int next = index; any(summing); next = next + 1) {
+    const Float4 sample = gather4(pass.samples, min(next, Int(pass.count - 1)) << 2);
+    summing = summing & (next < pass.count) & is_here(sample);
+    const Veiled shares = veiled(background.beam, background.veil, ray,
+                                 planar_depth(background.depth.decoder, sample.v[2], sample.v[0], sample.v[1]));
+    haze += where(summing, sample.v[3] * shares.haze);
+    lost += where(summing, sample.v[3] * (1.F - shares.plate));
+  }
+  float records[4 * kLanes];
+  store4(records, {{select(leads, first.v[0], -1.F), first.v[1], haze, 1.F - lost}});
+  for (const float* record = records; record < records + 4 * run.count; record += 4) {
+    const Run pixel{static_cast<int>(record[0]), static_cast<int>(record[1]), 1};
+    if (pass.region.contains(pixel.x, pixel.y))
+      write_background(background, pixel, record[2], {{record[3], record[3], record[3], 1.F}});
   }
 }
 
@@ -46,97 +104,6 @@ TYNDALL_FN void run_pass(const MeanDepth& pass, const Run& run) {
   };
   const Float light = brightness(pass.light) * view_ray(pass.view, run.columns(), run.row()).length;
   store_pixels(pass.target, run, 0, where(light > 1e-30F, brightness(pass.moment) / max(light, 1e-30F)));
-}
-
-// What is linear across a plane, and grows toward the eye: 1 / depth, or for parallel rays the negated depth.
-TYNDALL_FN Float surface_nearness(const View& view, Float depth) { return view.parallel ? -depth : 1.F / depth; }
-
-// Its change for a pixel along (dx, dy). It is taken over the widest span that runs straight, which averages out depth
-// that was rounded or resampled. Beside a silhouette it is taken on the side that is on the pixel's own surface.
-TYNDALL_FN Float nearness_gradient(const View& view, const DepthImage& depth, const Run& run, Float centre, int dx,
-                                   int dy) {
-  const Int place = dx != 0 ? lane_index() + run.x : Int(run.y);
-  const int size = dx != 0 ? depth.image.width : depth.image.height;
-  const auto nearness = [&](int k) TYNDALL_LAMBDA {
-    return surface_nearness(view, load_depths(depth, {run.x + k * dx, run.y + k * dy, run.count}));
-  };
-  const auto inside = [&](int k) TYNDALL_LAMBDA { return (Int(-1) < place + k) & (place + k < size); };
-  Float gradient = 0.F;
-  Float least = kSkyDepth;
-  for (int side = -1; side < 2; side += 2) {
-    const Float step = nearness(side) - centre;
-    const Float doubt = min(abs(nearness(2 * side) - centre - 2.F * step), 4.F * abs(step)) + 0.01F * abs(step);
-    const Mask better = (doubt < least) & inside(side);
-    gradient = select(better, step * static_cast<float>(side), gradient);
-    least = select(better, doubt, least);
-  }
-  Mask straight = inside(0);
-  for (int k = 2; k <= 4; k += 2) {
-    const Float before = nearness(-k);
-    const Float after = nearness(k);
-    straight =
-        straight & inside(-k) & inside(k) &
-        (abs(before - 2.F * centre + after) < 2e-3F * abs(centre) + 0.3F / static_cast<float>(k) * abs(after - before));
-    gradient = select(straight, (after - before) * (0.5F / static_cast<float>(k)), gradient);
-  }
-  return gradient;
-}
-
-// A unit normal that faces the eye. A plane's nearness is normal . ray over its distance, which gives the normal from
-// the nearness and its two gradients.
-TYNDALL_FN Vector3 surface_normal(const Splash& pass, const Run& run, const Ray& ray, Float depth) {
-  const View& view = pass.beam.view;
-  const Vector3 per_x = to_lanes(view.per_x);
-  const Vector3 per_y = to_lanes(view.per_y);
-  const Float centre = surface_nearness(view, depth);
-  const Vector3 aside = (per_x * (nearness_gradient(view, pass.depth, run, centre, 1, 0) / dot(per_x, per_x)) +
-                         per_y * (nearness_gradient(view, pass.depth, run, centre, 0, 1) / dot(per_y, per_y))) *
-                        (view.parallel ? Float(1.F) : depth);
-  const Vector3 normal = aside + to_lanes(view.forward) * (1.F - dot(aside, ray.direction) * ray.length);
-  return normal * (-1.F / sqrt(dot(normal, normal)));
-}
-
-TYNDALL_FN Mask is_in_beam(const Beam& beam, const Vector3& point, const Projected& place) {
-  const Float depth = value(beam.picture.z, point);
-  const Mask unclipped = (depth >= beam.clip_near) & (depth <= beam.clip_far);
-  const Float out = beam.round ? square(place.x) + square(place.y) : max(abs(place.x), abs(place.y));
-  const Mask inside = (depth > 0.F) & (out < 1.F);
-  if (beam.portion != Portion::inside) return unclipped & !inside;
-  return beam.bounded ? unclipped & inside : unclipped;
-}
-
-TYNDALL_FN void run_pass(const Splash& pass, const Run& run) {
-  constexpr float kPi = kFourPi / 4;
-  const Beam& beam = pass.beam;
-  const Ray ray = view_ray(beam.view, run.columns(), run.row());
-  const Float stored = load_depths(pass.depth, run);
-  const Float depth = clamp(stored, 1e-15F, 1e12F);
-  const Float t = depth * ray.length;
-  const Vector3 point = point_at(beam, ray, t);
-  const Projected place = project(beam, beam.picture, point);
-  const Mask reached = (stored < kSkyDepth) & is_in_beam(beam, point, place);
-  if (!any(reached)) return;
-
-  Passage lamp = passage(beam, ray);
-  lamp.floor2 = square(lamp.miss) + (beam.core * beam.core + 1e-30F);  // A surface has no need of the least miss.
-  const Float distance = beam.sun ? Float(0.F) : lamp_distance(lamp, t);
-  const Vector3 normal = surface_normal(pass, run, ray, depth);
-  const Float cosine = clamp(beam.sun ? normal.x : -dot(normal, point) / distance, 0.F, 1.F);
-  if (!any(reached & (cosine > 0.F))) return;
-
-  // Lifted by as much as the surface rises under the shadow's filter, it cannot shadow itself.
-  const float softness = beam.shadow.softness > 0.5F ? beam.shadow.softness : 0.5F;
-  const Float texel =
-      (beam.sun ? Float(1.F) : place.depth) * (2 * beam.half_width / static_cast<float>(beam.shadow.width));
-  const Float lift = texel * (0.25F + 1.5F * (softness + 0.5F) * sqrt(1.F - square(cosine))) +
-                     1e-3F * t * abs(dot(normal, ray.direction));
-  Float light = cosine * (1 / kPi) * cone(beam, place) * visibility(beam, point + normal * lift, softness) *
-                shaping_at(beam, ray, lamp, t, distance) * veiled(beam, pass.veil, ray, depth).plate;
-  if (!beam.sun) light *= transmittance(beam.air.extinction * lamp_column(beam, point)) / spread(lamp, t);
-  const Spectrum<3> filter =
-      beam.cookie.channels == 3 ? cookie<3>(beam.cookie, place) : grey<3>(cookie<1>(beam.cookie, place)[0]);
-  for (int c = 0; c < 3; ++c)
-    add_to_pixels(pass.target, run, c, where(reached, light * filter[c] * channel_of(beam.splash, c)));
 }
 
 TYNDALL_KERNELS_END

@@ -79,28 +79,32 @@ TYNDALL_FN void run_pass(const BoundTiles& pass, const Run& run) {
     greatest = max(greatest, max(max(texels.v[0], texels.v[1]), max(texels.v[2], texels.v[3])));
   }
   const Mask spare = Int(pass.columns - 1) < lane_index() + run.x;
-  float* const to = row_of(pass.level, run.y) + 2 * run.x;
-  store_strided(to, 2, run.count, select(spare, kSkyDepth, least));
-  store_strided(to + 1, 2, run.count, select(spare, -kSkyDepth, greatest));
+  store_pairs(row_of(pass.level, run.y) + 2 * run.x, run.count, select(spare, kSkyDepth, least),
+              select(spare, -kSkyDepth, greatest));
+}
+
+TYNDALL_FN Float4 load_multipliers(const CookieImage& source, const Run& run) {
+  Float4 texel = load_colors(source.image, run);
+  if (source.image.channels == 3) texel.v[3] = luminance(texel.v[0], texel.v[1], texel.v[2]);
+  for (int c = 0; c < 3; ++c)
+    texel.v[c] = cookie_multiplier(source.strength, source.color_strength, texel.v[c], texel.v[3]);
+  return texel;
+}
+
+TYNDALL_FN void run_pass(const FindColor& pass, const Run& run) {
+  const Float4 texel = load_multipliers(pass.source, run);
+  if (any(abs(texel.v[0] - texel.v[1]) + abs(texel.v[0] - texel.v[2]) > 0.F)) set_flag(pass.found);
 }
 
 TYNDALL_FN void run_pass(const DecodeCookie& pass, const Run& run) {
-  const ImageView& image = pass.image;
-  const Run source{run.x - 1, run.y - 1, run.count};
-  Float4 texel;
-  for (int c = 0; c < 3; ++c) texel.v[c] = load_pixels(image, source, c);
-  texel.v[3] = image.channels > 3 ? load_pixels(image, source, 3) : luminance(texel.v[0], texel.v[1], texel.v[2]);
-  for (int c = 0; c < 3; ++c)
-    texel.v[c] = cookie_multiplier(pass.strength, pass.color_strength, texel.v[c], texel.v[3]);
-  if (pass.coloured != nullptr) {
-    add_to(pass.coloured, count(abs(texel.v[0] - texel.v[1]) + abs(texel.v[0] - texel.v[2]) > 0.F));
-  }
-  const int index = run.y * (image.width + 2) + run.x;
+  const Float4 texel = load_multipliers(pass.source, {run.x - 1, run.y - 1, run.count});
+  Float pair[2] = {texel.v[0], texel.v[0]};
   if (pass.channels == 1) {
-    store_strided(pass.texels + index, 1, run.count, texel.v[0]);
+    pair[1] = load_multipliers(pass.source, {run.x - 1, run.y, run.count}).v[0];
   } else {
-    store_records(pass.texels + 4 * index, run.count, texel);
+    pack_color(texel, pair);
   }
+  store_pairs(pass.texels + 2 * (run.y * (pass.source.image.width + 2) + run.x), run.count, pair[0], pair[1]);
 }
 
 TYNDALL_KERNELS_END

@@ -4,7 +4,7 @@
 
 #include <variant>
 
-#include "optics/beam.h"
+#include "methods/rays.h"
 
 namespace tyndall {
 
@@ -52,14 +52,58 @@ struct FilterPenumbra {
   float* layers = nullptr;
 };
 
-// Over a cookie with its border.
-struct DecodeCookie {
+struct CookieImage {
   ImageView image;
   float strength = 1;
   float color_strength = 1;
+};
+
+// Over a cookie: sets a flag if any texel is not grey.
+struct FindColor {
+  CookieImage source;
+  int* found = nullptr;
+};
+
+// Over a cookie with its border.
+struct DecodeCookie {
+  CookieImage source;
   int channels = 1;
   float* texels = nullptr;
-  int* coloured = nullptr;  // counts texels that are not grey, unless null
+};
+
+// Over the rays' depths.
+struct DecodeDepth {
+  DepthImage source;
+  MutableImageView depths;
+};
+
+// Over the samples, in one row: takes their pixels' own rays away.
+struct HideSampled {
+  Rays rays;
+};
+
+// Over the tiles. No surface beyond `far` changes the light.
+struct MeasureTiles {
+  Rays rays;
+  float far = 0;
+};
+
+// Over the tiles: makes the lattice's choices, and clears its points.
+struct ChooseRays {
+  Beam beam;
+  Rays rays;
+  Lattice lattice;
+};
+
+// Over the tiles: adds the light of those that the lattice serves, and makes the second choices.
+struct FillTiles {
+  TileGrid grid;
+  Lattice lattice;
+  const float* mean_light = nullptr;  // over the frame, summed over the beam's channels
+  int channels = 1;
+  Float3 power;
+  MutableImageView target;
+  Rect region;
 };
 
 // Over `to`: becomes `from`, or `value` if that is empty; or else has it added.
@@ -68,6 +112,44 @@ struct Transfer {
   MutableImageView to{};
   float value = 0;
   bool adds = false;
+};
+
+// Where a pixel holds two surfaces. Each is the size of the frame.
+struct EdgeMaps {
+  static constexpr int kReach = 2;  // to the neighbours whose light is blended
+  static constexpr int kRun = 4;    // along an outline, to find its slope
+
+  float* depths = nullptr;  // as gathering(), and negated beside a jump in depth
+  float* blends = nullptr;  // as pack_blend(); null if edges are left hard
+  float* colors = nullptr;  // the nearer surface's share of each of the plate's colours, in ten bits
+  int width = 0;
+  int height = 0;
+};
+
+// The scale on which depths are compared.
+struct DepthScale {
+  float far = 0;
+  float mean_path = 0;
+};
+
+// Over the frame.
+struct MarkEdges {
+  DepthImage depth;
+  DepthScale scale;
+  EdgeMaps maps;
+};
+
+// Over the frame.
+struct FindCoverage {
+  ImageView plate;
+  EdgeMaps maps;
+};
+
+// Over the frame: adds packed RGB, blended at the edges.
+struct BlendEdges {
+  EdgeMaps maps;
+  ImageView from;
+  MutableImageView to;
 };
 
 // What lies between a surface and the eye, apart from the beams.
@@ -85,6 +167,15 @@ struct Background {
   DepthImage depth;
   ImageView plate;
   MutableImageView output, haze, transmittance;
+  EdgeMaps edges;
+};
+
+// Over the samples, in one row: the same again, for the pixels that have them.
+struct SampledBackground {
+  Background background;
+  const float* samples = nullptr;
+  int count = 0;
+  Rect region;
 };
 
 // Over the frame: adds a beam's light on the surfaces.
@@ -115,14 +206,15 @@ struct CoarsenDepth {
 // Over the corners between tiles: adds the coarse light to the pixels around each.
 struct RefineLight {
   DepthImage depth;
-  float far = 0;
-  float mean_path = 0;  // 1 / extinction
+  DepthScale scale;
   ImageView coarse_depth, coarse_light;
   MutableImageView target;
   Rect region;
 };
 
-using GridPass = std::variant<DecodeShadow, ProjectFromLens, FillFromLens, BoundTiles, FilterPenumbra, DecodeCookie,
-                              Transfer, Background, Splash, MeanDepth, CoarsenDepth, RefineLight>;
+using GridPass =
+    std::variant<DecodeShadow, ProjectFromLens, FillFromLens, BoundTiles, FilterPenumbra, FindColor, DecodeCookie,
+                 DecodeDepth, HideSampled, MeasureTiles, ChooseRays, FillTiles, Transfer, MarkEdges, FindCoverage,
+                 BlendEdges, Background, SampledBackground, Splash, MeanDepth, CoarsenDepth, RefineLight>;
 
 }  // namespace tyndall

@@ -40,7 +40,7 @@ TYNDALL_FN Depths filter_level(const ShadowMap& map, int level, const Run& run) 
 TYNDALL_FN void run_pass(const FilterPenumbra& pass, const Run& run) {
   const ShadowMap& map = pass.map;
   const Depths depths = pass.level == 1 ? filter_shadow_map(map, run) : filter_level(map, pass.level - 1, run);
-  const int index = map.penumbra.level_start[pass.level] + run.y * level_size(map.width, pass.level) + run.x;
+  const int index = map.penumbra.level_start[pass.level] + run.y * Penumbra::level_size(map.width, pass.level) + run.x;
   store_records(pass.layers + 4 * index, run.count, {{depths.near_share, depths.near, depths.far, 0.F}});
 }
 

@@ -6,6 +6,8 @@
 #define TYNDALL_PASSES_PIXELS_INL_H
 #endif
 
+#include <algorithm>
+
 #include "optics/projection-inl.h"
 #include "passes/passes.h"
 
@@ -37,11 +39,67 @@ TYNDALL_FN void store_pixels(const MutableImageView& image, const Run& run, int 
   store_strided(image.at(run.x, run.y) + channel, image.pixel_stride, run.count, value);
 }
 
-// Pixels that gain nothing keep their bits.
-TYNDALL_FN void add_to_pixels(const MutableImageView& image, const Run& run, int channel, Float value) {
-  if (!any(abs(value) > 0.F)) return;
-  const Float held = load_strided(image.at(run.x, run.y) + channel, image.pixel_stride, run.count);
-  store_pixels(image, run, channel, select(abs(value) > 0.F, held + value, held));
+// Whether a run's pixels can be moved as whole vectors. A row's last pixel may have no fourth float.
+template <class Image>
+TYNDALL_FN bool is_packed(const Image& image, const Run& run) {
+  return kLanes > 1 && run.count == kLanes && (image.pixel_stride == 3 || image.pixel_stride == 4) && run.x >= 0 &&
+         run.x + kLanes + (image.pixel_stride > image.channels ? 1 : 0) <= image.width;
+}
+
+// RGB, and in the fourth place any alpha.
+TYNDALL_FN Float4 load_colors(const ImageView& image, const Run& run) {
+  if (is_packed(image, run)) {
+    const float* const from = image.at(run.x, held_to(run.y, image.height));
+    return image.pixel_stride == 3 ? load3(from) : load4(from);
+  }
+  Float4 colors{{0.F, 0.F, 0.F, 0.F}};
+  for (int c = 0; c < 4; ++c) {
+    if (c < image.channels) colors.v[c] = load_pixels(image, run, c);
+  }
+  return colors;
+}
+
+// RGB alone.
+TYNDALL_FN void store_colors(const MutableImageView& image, const Run& run, Float4 colors) {
+  float* const to = image.at(run.x, run.y);
+  if (!is_packed(image, run)) {
+    for (int c = 0; c < 3; ++c) store_pixels(image, run, c, colors.v[c]);
+  } else if (image.pixel_stride == 3) {
+    store3(to, colors);
+  } else {
+    colors.v[3] = load4(to).v[3];
+    store4(to, colors);
+  }
+}
+
+// Values that gain nothing keep their bits.
+TYNDALL_FN void add_colors(const MutableImageView& image, const Run& run, const Float4& gains) {
+  if (!any(abs(gains.v[0]) + abs(gains.v[1]) + abs(gains.v[2]) > 0.F)) return;
+  Float4 colors = load_colors(image.read_only(), run);
+  for (int c = 0; c < 3; ++c) colors.v[c] = select(abs(gains.v[c]) > 0.F, colors.v[c] + gains.v[c], colors.v[c]);
+  store_colors(image, run, colors);
+}
+
+// Adds a row of four pixels for each lane, `count` lanes from (left, y), as far as they are in the region.
+TYNDALL_FN void add_tile_row(const MutableImageView& image, const Rect& region, const Run& run,
+                             const Float4 (&channels)[3]) {
+  if (!region.contains(region.x, run.y)) return;
+  float lines[3][5 * kLanes];
+  for (int c = 0; c < 3; ++c) {
+    store4(lines[c], channels[c]);
+    store(lines[c] + 4 * kLanes, Float(0.F));
+  }
+  const int stop = std::min(4 * run.count, region.x + region.width - run.x);
+  for (int i = std::max(region.x - run.x, 0); i < stop; i += kLanes) {
+    add_colors(image, {run.x + i, run.y, std::min(int{kLanes}, stop - i)},
+               {{load(lines[0] + i), load(lines[1] + i), load(lines[2] + i), 0.F}});
+  }
+}
+
+TYNDALL_FN void store_pairs(float* to, int count, Float first, Float second) {
+  if (count == kLanes) return store2(to, first, second);
+  store_strided(to, 2, count, first);
+  store_strided(to + 1, 2, count, second);
 }
 
 // Into records of four floats.
@@ -67,14 +125,20 @@ TYNDALL_FN Float load_depths(const DepthImage& source, const Run& run) {
                       static_cast<float>(held_to(run.y, image.height)));
 }
 
+// Depth on a scale along which light gathers roughly evenly.
+TYNDALL_FN Float gathering(const DepthScale& scale, Float depth) {
+  const Float held = min(depth, scale.far);
+  return held / (held + scale.mean_path);
+}
+
 TYNDALL_FN void run_pass(const Transfer& pass, const Run& run) {
-  for (int c = 0; c < pass.to.channels; ++c) {
-    const Float value = pass.from.empty() ? Float(pass.value) : load_pixels(pass.from, run, c);
-    if (pass.adds) {
-      add_to_pixels(pass.to, run, c, value);
-    } else {
-      store_pixels(pass.to, run, c, value);
-    }
+  const Float value = pass.value;
+  if (pass.to.channels == 1) return store_pixels(pass.to, run, 0, value);
+  const Float4 colors = pass.from.empty() ? Float4{{value, value, value, value}} : load_colors(pass.from, run);
+  if (pass.adds) {
+    add_colors(pass.to, run, colors);
+  } else {
+    store_colors(pass.to, run, colors);
   }
 }
 

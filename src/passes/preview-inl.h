@@ -36,13 +36,9 @@ TYNDALL_FN void run_pass(const CoarsenDepth& pass, const Run& run) {
   nearest = min(nearest, pass.far);
   farthest = min(farthest, pass.far);
   const Mask level = farthest < 1.06F * nearest;
-  float* const to = pass.coarse.at(2 * run.x, run.y);
-  store_strided(to, 2, run.count, where(!level, nearest));
-  store_strided(to + 1, 2, run.count, select(level, 0.5F * (nearest + farthest), farthest));
+  store_pairs(pass.coarse.at(2 * run.x, run.y), run.count, where(!level, nearest),
+              select(level, 0.5F * (nearest + farthest), farthest));
 }
-
-// Depth on a scale along which light gathers roughly evenly.
-TYNDALL_FN Float gathering(const RefineLight& pass, Float depth) { return depth / (depth + pass.mean_path); }
 
 struct CoarseTile {
   Float near, far, per_range;   // as gathering()
@@ -57,8 +53,8 @@ TYNDALL_FN CoarseTile load_tile(const RefineLight& pass, const Run& run) {
   const Float4 far = gather4(pass.coarse_light.at(1, row), column * 6);
   const Mask level = depths.v[0] <= 0.F;
   CoarseTile tile;
-  tile.far = gathering(pass, depths.v[1]);
-  tile.near = select(level, tile.far, gathering(pass, depths.v[0]));
+  tile.far = gathering(pass.scale, depths.v[1]);
+  tile.near = select(level, tile.far, gathering(pass.scale, depths.v[0]));
   tile.per_range = where(!level, 1.F / max(tile.far - tile.near, 1e-20F));
   for (int c = 0; c < 3; ++c) {
     tile.far_light[c] = far.v[c];
@@ -95,9 +91,6 @@ TYNDALL_FN void run_pass(const RefineLight& pass, const Run& run) {
 
   const Rect& region = pass.region;
   const int left = kPreviewTile * run.x - kPreviewTile / 2;
-  const int first = left > region.x ? left : region.x;
-  const int stop = left + kPreviewTile * run.count < region.x + region.width ? left + kPreviewTile * run.count
-                                                                             : region.x + region.width;
   for (int j = 0; j < kPreviewTile; ++j) {
     const int y = kPreviewTile * run.y - kPreviewTile / 2 + j;
     if (!region.contains(region.x, y)) continue;
@@ -105,17 +98,11 @@ TYNDALL_FN void run_pass(const RefineLight& pass, const Run& run) {
     Float4 channels[3];
     for (int i = 0; i < kPreviewTile; ++i) {
       const Spectrum<3> light =
-          blend_tiles(tiles, gathering(pass, min(depths.v[i], pass.far)), (static_cast<float>(i) + 0.5F) / kPreviewTile,
+          blend_tiles(tiles, gathering(pass.scale, depths.v[i]), (static_cast<float>(i) + 0.5F) / kPreviewTile,
                       (static_cast<float>(j) + 0.5F) / kPreviewTile);
       for (int c = 0; c < 3; ++c) channels[c].v[i] = light[c];
     }
-    float lines[3][kPreviewTile * kLanes];
-    for (int c = 0; c < 3; ++c) store4(lines[c], channels[c]);
-    float* pixel = pass.target.at(first, y);
-    for (int x = first - left; x < stop - left; ++x, pixel += pass.target.pixel_stride) {
-      if (lines[0][x] + lines[1][x] + lines[2][x] <= 0) continue;
-      for (int c = 0; c < 3; ++c) pixel[c] += lines[c][x];
-    }
+    add_tile_row(pass.target, region, {left, y, run.count}, channels);
   }
 }
 

@@ -7,8 +7,10 @@
 #include "optics/detail.h"
 #include "optics/geometry.h"
 #include "optics/parts.h"
+#include "render/edges.h"
 #include "render/maps.h"
 #include "render/preview.h"
+#include "render/rays.h"
 
 namespace tyndall {
 namespace {
@@ -34,6 +36,10 @@ struct Gathering {
   bool by_distance = false;
 };
 
+// Places among the counters, after that of the depth pass's NaNs.
+std::size_t shadow_nans(std::size_t light) { return 1 + 2 * light; }
+std::size_t cookie_color(std::size_t light) { return 2 + 2 * light; }
+
 class Frame {
  public:
   Frame(Backend& backend, const Scene& scene, const Settings& settings, const Job& job)
@@ -41,21 +47,33 @@ class Frame {
         scene_(scene),
         settings_(settings),
         job_(job),
-        counters_(backend.make_counters(1 + 2 * scene.lights.size())),
+        counters_(backend.make_counters(shadow_nans(scene.lights.size()))),
         loaded_(scene.lights.size()),
         depth_{scene.plate.depth.image, camera_depth_decoder(scene)},
-        air_(make_beam(scene, plain_sun())) {
+        air_(make_beam(scene, plain_sun())),
+        lit_(job.region) {
     const Haze& haze = scene.haze;
     veil_ = {single(scene.look.dimming),
              single(std::min(haze.density, 1e15)),
              single(std::min(haze.distance, 1e15)),
              {single(haze.color[0]), single(haze.color[1]), single(haze.color[2])}};
+    find_colors();
+
+    // No surface beyond this changes the light.
+    const DepthScale scale{air_.air.far + air_.holdout_softness, std::min(1 / air_.air.extinction, 1e15F)};
+    const Plate& plate = scene.plate;
+    // Samples give their own coverage.
+    if (job.pass == Pass::composite && plate.edges == Edges::smooth && plate.samples.empty()) {
+      edges_ = find_edges(backend, plate.image, depth_, scale, job.region);
+      lit_ = grown(job.region, EdgeMaps::kReach, plate.image);
+    }
+
     DepthImage holdout{depth_.image, depth_.decoder, counters_};
     holdout.decoder.ignored = !scene.holdout.enabled;
-    if (Preview::applies(settings, depth_.image)) {
-      preview_.emplace(backend, holdout, air_, job.region);
+    if (Preview::applies(settings, plate)) {
+      preview_.emplace(backend, holdout, scale, lit_);
     } else {
-      backend.load_depths(holdout, scene.plate.samples);
+      rays_ = load_rays(backend, holdout, plate.samples, scale.far);
     }
   }
 
@@ -80,16 +98,28 @@ class Frame {
   Report report() {
     const std::span<const int> counts = backend_.read_counters();
     Report report{cancelled(), static_cast<std::size_t>(counts[0]), {}};
-    for (std::size_t i = 0; i < loaded_.size(); ++i) report.nan_shadows.push_back(counts[1 + 2 * i]);
+    for (std::size_t i = 0; i < loaded_.size(); ++i) report.nan_shadows.push_back(counts[shadow_nans(i)]);
     return report;
   }
 
  private:
   [[nodiscard]] bool cancelled() const { return job_.cancel != nullptr && job_.cancel->load(); }
 
-  MutableImageView temporary(Store store) {
+  // All at once, and first, so that a GPU is waited for once, with little to finish.
+  void find_colors() {
+    const std::vector<Light>& lights = scene_.lights;
+    coloured_.resize(lights.size());
+    if (std::ranges::all_of(lights, [](const Light& light) { return light.cookie.image.empty(); })) return;
+    for (std::size_t i = 0; i < lights.size(); ++i) find_color(backend_, lights[i].cookie, counters_ + cookie_color(i));
+    const std::span<const int> flags = backend_.read_counters();
+    for (std::size_t i = 0; i < lights.size(); ++i) coloured_[i] = flags[cookie_color(i)] != 0;
+  }
+
+  // One of several images in a store.
+  MutableImageView temporary(Store store, int index = 0, int count = 1) {
     const ImageView& size = depth_.image;
-    return {backend_.reserve(store, std::size_t{3} * size.width * size.height), size.width, size.height, 3};
+    const std::size_t floats = std::size_t{3} * size.width * size.height;
+    return {backend_.reserve(store, count * floats) + index * floats, size.width, size.height, 3};
   }
 
   MutableImageView cleared(const MutableImageView& image) {
@@ -107,9 +137,18 @@ class Frame {
     if (!veiled)
       backend_.run(Transfer{job_.pass == Pass::composite ? scene_.plate.image : ImageView{}, output}, job_.region);
     if (!veiled && layers.haze.empty() && layers.transmittance.empty()) return;
-    backend_.run(Background{air_, veil_, depth_, scene_.plate.image, veiled ? output : MutableImageView{}, layers.haze,
-                            layers.transmittance},
-                 job_.region);
+    const Background background{air_,
+                                veil_,
+                                depth_,
+                                scene_.plate.image,
+                                veiled ? output : MutableImageView{},
+                                layers.haze,
+                                layers.transmittance,
+                                edges_};
+    backend_.run(background, job_.region);
+    if (rays_.sample_count == 0) return;
+    backend_.run(SampledBackground{background, rays_.samples, rays_.sample_count, job_.region},
+                 {0, 0, rays_.sample_count, 1});
   }
 
   void gather_groups(const MutableImageView& light, const MutableImageView& splash) {
@@ -131,7 +170,22 @@ class Frame {
     backend_.run(MeanDepth{air_.view, light.read_only(), moment.read_only(), job_.layers.depth}, job_.region);
   }
 
+  // Light on an edge comes from the pixels beside it, so it is gathered apart and then blended in.
   void gather(const Gathering& gathering) {
+    if (edges_.blends == nullptr) return gather_unblended(gathering);
+    const bool splashes =
+        !gathering.splash.empty() && std::ranges::any_of(scene_.lights, std::identity(), &Light::splash);
+    const int count = splashes && gathering.splash.data != gathering.light.data ? 2 : 1;
+    const std::array images = {temporary(Store::unblended, 0, count), temporary(Store::unblended, count - 1, count)};
+    for (int i = 0; i < count; ++i) backend_.run(Transfer{.to = images.at(i)}, lit_);
+    gather_unblended({images[0], splashes ? images[1] : MutableImageView{}, gathering.group, gathering.by_distance});
+    for (int i = 0; i < count; ++i) {
+      backend_.run(BlendEdges{edges_, images.at(i).read_only(), i == 0 ? gathering.light : gathering.splash},
+                   job_.region);
+    }
+  }
+
+  void gather_unblended(const Gathering& gathering) {
     if (preview_) preview_->clear();
     for (std::size_t i = 0; i < scene_.lights.size() && !cancelled(); ++i) {
       if (gathering.group == nullptr || scene_.lights[i].group == *gathering.group) add_light(i, gathering);
@@ -144,19 +198,21 @@ class Frame {
     Beam whole = make_beam(scene_, light);
     if (gathering.splash.empty()) whole.splash = {};
     if (is_black(whole.power) && is_black(whole.splash)) return;
-    load_shadow(backend_, light, loaded_[index] ? nullptr : counters_ + 1 + 2 * index, whole);
-    load_cookie(backend_, light.cookie, counters_, 2 + 2 * index, whole);
+    load_shadow(backend_, light, loaded_[index] ? nullptr : counters_ + shadow_nans(index), whole);
+    load_cookie(backend_, light.cookie, coloured_[index], whole);
     loaded_[index] = true;
 
     for (Beam& beam : parts_of(whole, light)) {
-      if (!is_black(beam.splash)) backend_.run(Splash{beam, veil_, depth_, gathering.splash}, job_.region);
+      if (!is_black(beam.splash)) backend_.run(Splash{beam, veil_, depth_, gathering.splash}, lit_);
       if (is_black(beam.power)) continue;
       if (gathering.by_distance) beam.shaping.active = beam.shaping.by_distance = true;
       if (preview_) {
         preview_->add_beam(beam, settings_);
       } else {
         beam.detail = make_detail(beam, 1);
-        backend_.add_beam(beam, settings_, gathering.light, job_.region);
+        // The march is there as a second opinion, so it takes no short cut.
+        if (settings_.method == Method::march) beam.detail.long_step = beam.detail.step;
+        backend_.add_beam(beam, settings_, rays_, gathering.light, lit_);
       }
     }
   }
@@ -165,11 +221,14 @@ class Frame {
   const Scene& scene_;
   const Settings& settings_;
   const Job& job_;
-  int* counters_;  // of the depth pass's NaNs; then for each light, of its shadow's NaNs and its cookie's colours
-  std::vector<bool> loaded_;
+  int* counters_;
+  std::vector<bool> loaded_, coloured_;
   DepthImage depth_;
   Beam air_;  // of no light: the view and the air alone
+  Rect lit_;  // the region, and what its edges need around it
   Veil veil_;
+  EdgeMaps edges_;
+  Rays rays_;
   std::optional<Preview> preview_;
 };
 

@@ -34,11 +34,11 @@ GpuRenderer::Mirror& GpuRenderer::mirror_of(const ImageView& host, int channels)
                                  : mirrors_.emplace_back(Mirror{{}, GpuImage(host.width, host.height, channels)});
 }
 
-void GpuRenderer::upload(ImageView& image, std::size_t& bytes) {
+void GpuRenderer::upload(void* stream, ImageView& image, std::size_t& bytes) {
   if (image.on_gpu) return;
   Mirror& mirror = mirror_of(image, image.channels);
   if (!mirror.used && (image.version == 0 || image.version != mirror.host.version)) {
-    upload_pixels(*gpu_, image, mirror.copy.view());
+    upload_pixels(stream, image, mirror.copy.view());
     bytes += sizeof(float) * image.width * image.height * image.channels;
     mirror.host = image;
   }
@@ -52,7 +52,7 @@ Report GpuRenderer::render(const Scene& scene, const Settings& settings, const M
   for (Mirror& mirror : mirrors_) mirror.used = false;
   Scene resident = scene;
   std::size_t uploaded = 0;
-  for_each_input(resident, job.pass, [&](ImageView& image) { upload(image, uploaded); });
+  for_each_input(resident, job.pass, [&](ImageView& image) { upload(job.stream, image, uploaded); });
 
   std::vector<std::pair<ImageView, MutableImageView>> downloads;
   const auto stage = [&](MutableImageView& image, int channels) {
@@ -71,7 +71,7 @@ Report GpuRenderer::render(const Scene& scene, const Settings& settings, const M
   mirrors_.remove_if([](const Mirror& mirror) { return !mirror.used; });
 
   Report report = render_frame(*gpu_, resident, settings, target, staged);
-  for (const auto& [from, to] : downloads) download_pixels(*gpu_, from, to, job.region);
+  for (const auto& [from, to] : downloads) download_pixels(job.stream, from, to, job.region);
   report.device = Device::cuda;
   report.uploaded_bytes = uploaded;
   return report;

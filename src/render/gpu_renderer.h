@@ -23,7 +23,7 @@ class GpuRenderer {
   };
 
   Mirror& mirror_of(const ImageView& host, int channels);
-  void upload(ImageView& image, std::size_t& bytes);
+  void upload(void* stream, ImageView& image, std::size_t& bytes);
 
   std::unique_ptr<Gpu> gpu_ = open_gpu();
   std::list<Mirror> mirrors_;

@@ -16,6 +16,10 @@ float* reserve(Backend& backend, Store store, const Rect& size) {
   return backend.reserve(store, std::size_t{1} * size.width * size.height);
 }
 
+CookieImage image_of(const Cookie& cookie) {
+  return {cookie.image, single(cookie.strength), single(cookie.color_strength)};
+}
+
 // The map was rendered from the lamp, but a beam with a lens comes from a point behind it.
 const float* project_from_lens(Backend& backend, const ShadowMap& map, float setback) {
   const Rect size{0, 0, map.width, map.height};
@@ -46,7 +50,7 @@ void build_pyramid(Backend& backend, ShadowMap& map) {
 
 void build_penumbra(Backend& backend, ShadowMap& map) {
   const auto size = [&](int level) {
-    return Rect{0, 0, divide_up(map.width, 1 << level), divide_up(map.height, 1 << level)};
+    return Rect{0, 0, Penumbra::level_size(map.width, level), Penumbra::level_size(map.height, level)};
   };
   int texels = 0;
   for (int level = 1; level <= Penumbra::kTopLevel; ++level) {
@@ -77,19 +81,18 @@ void load_shadow(Backend& backend, const Light& light, int* nans, Beam& beam) {
   if (map.penumbra.per_nearness > 0 || map.penumbra.per_depth > 0) build_penumbra(backend, map);
 }
 
-void load_cookie(Backend& backend, const Cookie& cookie, int* counters, std::size_t counter, Beam& beam) {
+void load_cookie(Backend& backend, const Cookie& cookie, bool coloured, Beam& beam) {
   const ImageView& image = cookie.image;
   if (image.empty()) return;
   const Rect size{0, 0, image.width + 2, image.height + 2};
-  const auto decode = [&](int channels, int* coloured) {
-    float* const texels = reserve(backend, Store::cookie, {0, 0, size.width * (channels == 1 ? 1 : 4), size.height});
-    backend.run(DecodeCookie{image, single(cookie.strength), single(cookie.color_strength), channels, texels, coloured},
-                size);
-    beam.cookie = {texels, image.width, image.height, channels, beam.cookie.zoom};
-  };
-  // Tried as grey first, which makes all the later work a third as large.
-  decode(1, counters + counter);
-  if (backend.read_counters()[counter] != 0) decode(3, nullptr);
+  float* const texels = reserve(backend, Store::cookie, {0, 0, 2 * size.width, size.height});
+  beam.cookie = {texels, image.width, image.height, coloured ? 3 : 1, beam.cookie.zoom};
+  backend.run(DecodeCookie{image_of(cookie), beam.cookie.channels, texels}, size);
+}
+
+void find_color(Backend& backend, const Cookie& cookie, int* flag) {
+  if (!cookie.image.empty())
+    backend.run(FindColor{image_of(cookie), flag}, {0, 0, cookie.image.width, cookie.image.height});
 }
 
 }  // namespace tyndall

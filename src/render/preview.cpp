@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "optics/detail.h"
+#include "render/rays.h"
 
 namespace tyndall {
 namespace {
@@ -28,37 +29,32 @@ View coarse_view(const View& view) {
 
 }  // namespace
 
-bool Preview::applies(const Settings& settings, const ImageView& depth) {
-  return settings.quality == Quality::preview && depth.width * depth.height > kSmallestFrame;
+bool Preview::applies(const Settings& settings, const Plate& plate) {
+  const ImageView& depth = plate.depth.image;
+  return settings.quality == Quality::preview && plate.samples.empty() && depth.width * depth.height > kSmallestFrame;
 }
 
-Preview::Preview(Backend& backend, const DepthImage& depth, const Beam& beam, const Rect& region) : backend_(backend) {
-  const float far = beam.air.far + beam.holdout_softness;  // No surface beyond this changes the light.
+Preview::Preview(Backend& backend, const DepthImage& depth, const DepthScale& scale, const Rect& region)
+    : backend_(backend) {
   const int columns = (depth.image.width + kPreviewTile - 1) / kPreviewTile;
   const int rows = (depth.image.height + kPreviewTile - 1) / kPreviewTile;
   const std::size_t rays = std::size_t{2} * columns * rows;
   const MutableImageView coarse{backend.reserve(Store::coarse_depth, rays), 2 * columns, rows, 1};
   light_ = {backend.reserve(Store::coarse_light, 3 * rays), 2 * columns, rows, 3};
-  backend.run(CoarsenDepth{depth, far, coarse}, {0, 0, columns, rows});
+  backend.run(CoarsenDepth{depth, scale.far, coarse}, {0, 0, columns, rows});
   DepthDecoder decoded;
   decoded.planar = true;
-  backend.load_depths({coarse.read_only(), decoded}, {});
-  refinement_ = {{depth.image, depth.decoder},
-                 far,
-                 std::min(1 / beam.air.extinction, 1e15F),
-                 coarse.read_only(),
-                 light_.read_only(),
-                 {},
-                 region};
+  rays_ = load_rays(backend, {coarse.read_only(), decoded}, {}, scale.far);
+  refinement_ = {{depth.image, depth.decoder}, scale, coarse.read_only(), light_.read_only(), {}, region};
 
   const auto corner = [](int pixel) { return (pixel + kHalfTile) / kPreviewTile; };
   const int left = corner(region.x);
   const int top = corner(region.y);
   corners_ = {left, top, corner(region.x + region.width - 1) + 1 - left,
               corner(region.y + region.height - 1) + 1 - top};
-  rays_ = {2 * std::max(left - 1, 0), std::max(top - 1, 0), 0, 0};
-  rays_.width = 2 * std::min(left + corners_.width, columns) - rays_.x;
-  rays_.height = std::min(top + corners_.height, rows) - rays_.y;
+  shaded_ = {2 * std::max(left - 1, 0), std::max(top - 1, 0), 0, 0};
+  shaded_.width = 2 * std::min(left + corners_.width, columns) - shaded_.x;
+  shaded_.height = std::min(top + corners_.height, rows) - shaded_.y;
 }
 
 void Preview::clear() { backend_.run(Transfer{.to = light_}, {0, 0, light_.width, light_.height}); }
@@ -66,7 +62,7 @@ void Preview::clear() { backend_.run(Transfer{.to = light_}, {0, 0, light_.width
 void Preview::add_beam(Beam beam, const Settings& settings) {
   beam.view = coarse_view(beam.view);
   beam.detail = make_detail(beam, kCoarseness);
-  backend_.add_beam(beam, settings, light_, rays_);
+  backend_.add_beam(beam, settings, rays_, light_, shaded_);
 }
 
 void Preview::add_to(const MutableImageView& target) {

@@ -7,11 +7,11 @@ namespace tyndall {
 // Light at a coarse resolution, brought up by depth.
 class Preview {
  public:
-  // A small frame is quick as it is, and has no pixels to spare.
-  static bool applies(const Settings& settings, const ImageView& depth);
+  // A small frame is quick as it is, and has no pixels to spare. A tile has no room for extra samples.
+  static bool applies(const Settings& settings, const Plate& plate);
 
-  // Loads the coarse depths into the back end. Any beam of the scene will do.
-  Preview(Backend& backend, const DepthImage& depth, const Beam& beam, const Rect& region);
+  // Loads the coarse rays into the back end.
+  Preview(Backend& backend, const DepthImage& depth, const DepthScale& scale, const Rect& region);
 
   void clear();
   void add_beam(Beam beam, const Settings& settings);
@@ -19,10 +19,11 @@ class Preview {
 
  private:
   Backend& backend_;
+  Rays rays_;
   RefineLight refinement_;
   MutableImageView light_;
   Rect corners_;  // between tiles, around the region
-  Rect rays_;     // of the tiles at those corners
+  Rect shaded_;   // of the tiles at those corners
 };
 
 }  // namespace tyndall

@@ -11,10 +11,9 @@ bool has_packed_rows(const ImageView& image, int channels) {
   return image.pixel_stride == channels && image.row_stride >= image.pixel_stride * image.width;
 }
 
-void copy_rows(Gpu& gpu, const ImageView& from, const MutableImageView& to, const Rect& region) {
-  gpu.copy(to.at(region.x, region.y), to.row_stride * sizeof(float), from.at(region.x, region.y),
-           from.row_stride * sizeof(float), sizeof(float) * to.pixel_stride * region.width, region.height);
-  gpu.wait();
+void copy_rows(void* stream, const ImageView& from, const MutableImageView& to, const Rect& region) {
+  copy_on_gpu(stream, to.at(region.x, region.y), to.row_stride * sizeof(float), from.at(region.x, region.y),
+              from.row_stride * sizeof(float), sizeof(float) * to.pixel_stride * region.width, region.height);
 }
 
 void repack(const ImageView& from, const MutableImageView& to, int channels, const Rect& region) {
@@ -25,20 +24,20 @@ void repack(const ImageView& from, const MutableImageView& to, int channels, con
 
 }  // namespace
 
-void upload_pixels(Gpu& gpu, const ImageView& host, const MutableImageView& packed) {
+void upload_pixels(void* stream, const ImageView& host, const MutableImageView& packed) {
   const Rect whole{0, 0, host.width, host.height};
-  if (has_packed_rows(host, packed.channels)) return copy_rows(gpu, host, packed, whole);
+  if (has_packed_rows(host, packed.channels)) return copy_rows(stream, host, packed, whole);
   std::vector<float> pixels(packed.row_stride * packed.height);
   const MutableImageView staged{pixels.data(), packed.width, packed.height, packed.channels};
   repack(host, staged, packed.channels, whole);
-  copy_rows(gpu, staged.read_only(), packed, whole);
+  copy_rows(stream, staged.read_only(), packed, whole);
 }
 
-void download_pixels(Gpu& gpu, const ImageView& packed, const MutableImageView& host, const Rect& region) {
-  if (has_packed_rows(host.read_only(), packed.channels)) return copy_rows(gpu, packed, host, region);
+void download_pixels(void* stream, const ImageView& packed, const MutableImageView& host, const Rect& region) {
+  if (has_packed_rows(host.read_only(), packed.channels)) return copy_rows(stream, packed, host, region);
   std::vector<float> pixels(packed.row_stride * packed.height);
   const MutableImageView staged{pixels.data(), packed.width, packed.height, packed.channels};
-  copy_rows(gpu, packed, staged, region);
+  copy_rows(stream, packed, staged, region);
   repack(staged.read_only(), host, packed.channels, region);
 }
 
@@ -51,14 +50,14 @@ GpuImage::GpuImage(int width, int height, int channels) {
 }
 
 GpuImage::GpuImage(const ImageView& host) : GpuImage(host.width, host.height, host.channels) {
-  upload_pixels(*open_gpu(), host, view_);
+  upload_pixels(nullptr, host, view_);
 }
 
 void GpuImage::download(const MutableImageView& host) const {
   if (host.width != view_.width || host.height != view_.height || host.channels < view_.channels) {
     throw Error("an image can be downloaded only into one of its own size");
   }
-  download_pixels(*open_gpu(), view_.read_only(), host, {0, 0, host.width, host.height});
+  download_pixels(nullptr, view_.read_only(), host, {0, 0, host.width, host.height});
 }
 
 }  // namespace tyndall

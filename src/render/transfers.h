@@ -5,7 +5,7 @@
 
 namespace tyndall {
 
-void upload_pixels(Gpu& gpu, const ImageView& host, const MutableImageView& packed);
-void download_pixels(Gpu& gpu, const ImageView& packed, const MutableImageView& host, const Rect& region);
+void upload_pixels(void* stream, const ImageView& host, const MutableImageView& packed);
+void download_pixels(void* stream, const ImageView& packed, const MutableImageView& host, const Rect& region);
 
 }  // namespace tyndall

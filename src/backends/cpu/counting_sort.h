@@ -1,25 +1,27 @@
 #pragma once
 
 #include <numeric>
+#include <span>
 #include <vector>
 
 namespace tyndall {
 
-struct ArrayValue {
-  const int* values;
-  int operator()(int i) const { return values[i]; }
-};
-
-// Writes value(i), for i in [0, count), to `sorted` in stable order of key(i), which is in [0, keys).
-// Afterwards key k has the places from starts[k] to before starts[k + 1].
-template <class Key, class Value>
-void counting_sort(int count, int keys, Key key, Value value, int* sorted, std::vector<int>& starts) {
+// for_each(visit) calls visit(key, value) for each item, with a key in [0, keys). Writes the values to `sorted` in
+// stable order of key. Afterwards key k has the places from starts[k] to before starts[k + 1].
+template <class ForEach>
+void counting_sort(int keys, ForEach for_each, int* sorted, std::vector<int>& starts) {
   starts.assign(keys + 2, 0);
-  int* const counts = starts.data() + 2;
-  for (int i = 0; i < count; ++i) ++counts[key(i)];
+  for_each([counts = starts.data() + 2](int key, int /*value*/) { ++counts[key]; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  int* const next = starts.data() + 1;
-  for (int i = 0; i < count; ++i) sorted[next[key(i)]++] = value(i);
+  for_each([sorted, next = starts.data() + 1](int key, int value) { sorted[next[key]++] = value; });
+}
+
+inline void counting_sort(int keys, std::span<const int> key_of, const int* values, int* sorted,
+                          std::vector<int>& starts) {
+  const auto each = [=](auto visit) {
+    for (std::size_t i = 0; i < key_of.size(); ++i) visit(key_of[i], values[i]);
+  };
+  counting_sort(keys, each, sorted, starts);
 }
 
 }  // namespace tyndall

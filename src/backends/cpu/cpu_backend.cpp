@@ -33,50 +33,50 @@ void CpuBackend::run(const GridPass& pass, const Rect& grid) {
   });
 }
 
-void CpuBackend::load_depths(const DepthImage& source, std::span<const DepthSample> samples) {
-  const TileGrid grid(source.image.width, source.image.height);
-  task_.grid = grid;
-  task_.decoder = source.decoder;
-  task_.samples = samples;
-  task_.depths = depths_.reserve(std::size_t{kTilePixels} * grid.count());
-  task_.deepest = deepest_.reserve(grid.count());
-  parallel_for_(grid.rows, [&](std::size_t row) {
-    const std::size_t first = row * grid.columns;
-    kernels_.decode_tiles(source, static_cast<int>(row), &depths_[first * kTilePixels], &deepest_[first]);
-  });
-  for (const DepthSample& sample : samples) {
-    depths_[grid.place_of(sample.x, sample.y)] = 0;
-    deepest_[grid.tile_at(sample.x, sample.y)] = kSkyDepth;
-  }
-}
-
-void CpuBackend::add_beam(const Beam& beam, const Settings& settings, const MutableImageView& target,
+void CpuBackend::add_beam(const Beam& beam, const Settings& settings, const Rays& rays, const MutableImageView& target,
                           const Rect& region) {
-  LightTask& task = task_;
-  task.beam = beam;
-  task.settings = settings;
-  task.output = target;
-  task.region = region;
+  const TileGrid& grid = rays.grid;
+  const Rect tiles{0, 0, grid.columns, grid.rows};
+  const Lattice lattice(reserve(Store::lattice, Lattice::floats(grid)), grid, uses_lattice(settings, beam, grid));
+  task_ = {beam, settings, rays, lattice.choices, lattice, target, region, 0, task_.cancel};
+  run(ChooseRays{beam, rays, lattice}, tiles);
 
-  const Rings rings(task.beam.view);
-  int* const patch_of_tile = patch_of_tile_.reserve(task.grid.count());
-  parallel_for_(task.grid.rows,
-                [&](std::size_t row) { kernels_.assign_tiles(task, rings, static_cast<int>(row), patch_of_tile); });
-  std::span<const Patch> patches;
+  const Rings rings(beam.view);
+  assign_tiles(rings);
   parallel_for_(2, [&](std::size_t part) {
     if (part == 0) {
-      patches = patches_.group(rings, task.grid, patch_of_tile, task.samples, task.region);
-    } else if (uses_slices(task.settings, task.beam)) {
-      task.mean_light = kernels_.mean_light(task);
+      patches_.sort(rings, rays);
+    } else if (uses_slices(settings, beam)) {
+      task_.mean_light = kernels_.mean_light(task_);
     }
   });
+  const std::span<const Patch> patches = patches_.touching(grid, region);
+  if (lattice.points == nullptr) return shade(patches);
 
+  // A patch's second choices must not depend on the region, so all of its lattice is shaded, with the points beside it.
+  const bool whole = region.width == target.width && region.height == target.height;
+  shade(whole ? patches : patches_.touching(grid, patches_.bounds(grid)));
+  run(FillTiles{grid, lattice, &task_.mean_light, beam.cookie.channels, beam.power, target, region}, tiles);
+  task_.choices = lattice.second_choices;
+  task_.lattice.points = nullptr;
+  assign_tiles(rings);
+  patches_.sort(rings, rays);
+  shade(patches_.touching(grid, region));
+}
+
+void CpuBackend::assign_tiles(const Rings& rings) {
+  const std::span<TileRow> rows = patches_.make_rows(task_.rays.grid);
+  parallel_for_(rows.size(),
+                [&](std::size_t row) { kernels_.assign_tiles(task_, rings, static_cast<int>(row), rows[row]); });
+}
+
+void CpuBackend::shade(std::span<const Patch> patches) {
   // Each call takes the largest patch left, whatever its own index, so that the threads finish together.
   std::atomic<std::size_t> next = 0;
   parallel_for_(patches.size(), [&](std::size_t /*index*/) {
-    if (task.cancelled()) return;
+    if (task_.cancelled()) return;
     std::unique_ptr<Scratch> scratch = borrow_scratch();
-    kernels_.shade_patch(task, patches[next++], *scratch);
+    kernels_.shade_patch(task_, patches[next++], *scratch);
     return_scratch(std::move(scratch));
   });
 }

@@ -18,14 +18,17 @@ class CpuBackend final : public Backend {
   void configure(const Kernels& kernels, ParallelFor parallel_for, const std::atomic<bool>* cancel);
 
   float* reserve(Store store, std::size_t floats) override;
+  void upload(float* to, std::span<const float> values) override { std::ranges::copy(values, to); }
   int* make_counters(std::size_t count) override;
   std::span<const int> read_counters() override { return counters_; }
   void run(const GridPass& pass, const Rect& grid) override;
-  void load_depths(const DepthImage& source, std::span<const DepthSample> samples) override;
-  void add_beam(const Beam& beam, const Settings& settings, const MutableImageView& target,
+  void add_beam(const Beam& beam, const Settings& settings, const Rays& rays, const MutableImageView& target,
                 const Rect& region) override;
 
  private:
+  void assign_tiles(const Rings& rings);
+  void shade(std::span<const Patch> patches);
+
   // The caller's threads have no numbers, so each patch borrows its working memory.
   std::unique_ptr<Scratch> borrow_scratch();
   void return_scratch(std::unique_ptr<Scratch> scratch);
@@ -36,8 +39,6 @@ class CpuBackend final : public Backend {
 
   std::array<Buffer<float>, static_cast<std::size_t>(Store::count)> stores_;
   std::vector<int> counters_;
-  Buffer<float> depths_, deepest_;
-  Buffer<int> patch_of_tile_;
   Patches patches_;
   std::mutex scratch_mutex_;
   std::vector<std::unique_ptr<Scratch>> idle_scratch_;

@@ -41,30 +41,6 @@ void run_row(const GridPass& pass, int y, int left, int right) {
   if constexpr (Index + 1 < std::variant_size_v<GridPass>) run_row<Index + 1>(pass, y, left, right);
 }
 
-inline void decode_tiles(const DepthImage& source, int row, float* to, float* deepest) {
-  constexpr int kChunk = 64;
-  const ImageView& image = source.image;
-  for (int left = 0; left < image.width; left += kChunk) {
-    float lines[kTileSide][kChunk];
-    float greatest[kChunk];
-    for (int x = 0; x < kChunk; x += kLanes) {
-      Float high = 0.F;
-      for (int line = 0; line < kTileSide; ++line) {
-        const int y = row * kTileSide + line;
-        const Mask inside = lane_index() < (y < image.height ? image.width - left - x : 0);
-        const Float depth = where(inside, load_depths(source, {left + x, y, kLanes}));
-        store(lines[line] + x, depth);
-        high = max(high, depth);
-      }
-      store(greatest + x, high);
-    }
-    for (int x = 0; x < std::min(kChunk, image.width - left); x += kTileSide) {
-      for (const float* line : lines) to = std::copy_n(line + x, kTileSide, to);
-      *deepest++ = std::max({greatest[x], greatest[x + 1], greatest[x + 2], greatest[x + 3]});
-    }
-  }
-}
-
 TYNDALL_KERNELS_END
 
 #endif

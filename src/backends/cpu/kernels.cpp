@@ -10,9 +10,7 @@
 
 TYNDALL_KERNELS_BEGIN
 
-Kernels kernels() {
-  return {hwy::TargetName(HWY_TARGET), run_row<>, decode_tiles, assign_tiles, mean_light, shade_patch};
-}
+Kernels kernels() { return {hwy::TargetName(HWY_TARGET), run_row<>, assign_tiles, mean_light, shade_patch}; }
 
 TYNDALL_KERNELS_END
 

@@ -17,11 +17,9 @@ namespace tyndall {
 struct LightTask {
   Beam beam;
   Settings settings;
-  TileGrid grid;
-  const float* depths = nullptr;   // planar, a tile at a time; 0 where a pixel is not to be shaded
-  const float* deepest = nullptr;  // for each tile
-  std::span<const DepthSample> samples;
-  DepthDecoder decoder;  // for the samples
+  Rays rays;
+  const float* choices = nullptr;  // for each tile
+  Lattice lattice;                 // with no points once they have been used
   MutableImageView output;
   Rect region;
   float mean_light = 0;  // over the frame, roughly, summed over the channels
@@ -36,13 +34,14 @@ struct Scratch {
   Buffer<float> spans;        // x, y, start, end
   Buffer<float> coordinates;  // azimuth, elevation, first and last light ray
   Buffer<float> surfaces;     // for a soft holdout
-  Buffer<float> lights;       // one value or three
+  Buffer<float> lights;       // one value or three, and the doubt
   Buffer<float> weights;      // of the plate's extra samples alone
   // For each that the light can reach, in the order of shading:
   Buffer<int> order, keys, sorted;
   std::vector<int> starts;
   // For a wedge:
   Buffer<float> steps, prefixes, tables, factors, open_steps, moments, block_rows, block_states, whole_cells;
+  Buffer<int> met_steps;
   std::vector<char> readings;
 };
 
@@ -51,9 +50,7 @@ struct Kernels {
 
   // One row of a pass.
   void (*run_row)(const GridPass& pass, int y, int left, int right);
-  // One row of tiles of the depth pass, and each one's greatest depth.
-  void (*decode_tiles)(const DepthImage& source, int row, float* to, float* deepest);
-  void (*assign_tiles)(const LightTask& task, const Rings& rings, int row, int* patch_of_tile);
+  void (*assign_tiles)(const LightTask& task, const Rings& rings, int row, TileRow& listed);
   float (*mean_light)(const LightTask& task);
   // Adds the light to the output.
   void (*shade_patch)(const LightTask& task, const Patch& patch, Scratch& scratch);

@@ -17,21 +17,18 @@
 
 TYNDALL_KERNELS_BEGIN
 
-// A tile that the light cannot reach is given rings.patches, which is no patch.
-inline void assign_tiles(const LightTask& task, const Rings& rings, int row, int* patch_of_tile) {
-  const Beam& beam = task.beam;
-  const View& view = beam.view;
-  const TileGrid& grid = task.grid;
-  const auto length = [](const Float3& a) { return std::hypot(a.x, a.y, a.z); };
-  const float radius = 0.5F * kTileSide * std::hypot(length(view.per_x), length(view.per_y));
-  for (int column = 0; column < grid.columns; column += kLanes) {
-    const Ray ray = tile_ray(view, lane_index() + column, row);
-    int patches[kLanes];
-    const Mask reached = may_be_lit(beam, ray, radius, load(task.deepest + row * grid.columns + column));
+inline void assign_tiles(const LightTask& task, const Rings& rings, int row, TileRow& listed) {
+  const View& view = task.beam.view;
+  const int columns = task.rays.grid.columns;
+  listed.count = 0;
+  for (int column = 0; column < columns; column += kLanes) {
+    const Mask chosen = (load(task.choices + row * columns + column) > kNoRays) & (lane_index() < columns - column);
+    if (!any(chosen)) continue;
     // Parallel rays have no rings, and go by rows.
-    const Int patch = view.parallel ? Int(row % rings.patches) : patch_of(rings, ray);
-    store(patches, select(reached, patch, Int(rings.patches)));
-    std::copy_n(patches, std::min(kLanes, grid.columns - column), patch_of_tile + row * grid.columns + column);
+    const Int patch =
+        view.parallel ? Int(row % rings.patches) : patch_of(rings, tile_ray(view, lane_index() + column, row));
+    store_where(chosen, listed.patches + listed.count, patch);
+    listed.count += store_where(chosen, listed.tiles + listed.count, lane_index() + (row * columns + column));
   }
 }
 
@@ -39,7 +36,7 @@ template <int Channels>
 float estimate_mean_light(const LightTask& task) {
   Float sum = 0.F;
   for (int i = 0; i < kProbes; i += kLanes)
-    sum += probe_light<Channels>(task.beam, task.grid, task.depths, lane_index() + i, {kProbeSteps, 1});
+    sum += probe_light<Channels>(task.beam, task.rays, lane_index() + i, {kProbeSteps, 1});
   return total(sum);
 }
 
@@ -49,11 +46,12 @@ void shade_each_ray(const LightTask& task, Samples& samples, Range range) {
   const Marching marching = marching_of(settings);
   for (int i = range.begin; i < range.end; i += kLanes) {
     if (task.cancelled()) return;
-    const Sample sample = samples.at(i, range.end);
+    const Sample sample = samples.at(i, range.end, task.beam.view.parallel);
     samples.hold(i, range.end,
                  settings.quality == Quality::reference
                      ? reference<Channels>(task.beam, sample.ray, sample.span)
-                     : march<Channels>(task.beam, marching, sample.ray, sample.span, pixel_offset(sample.x, sample.y)));
+                     : march<Channels>(task.beam, marching, sample.ray, sample.span, pixel_offset(sample.x, sample.y)),
+                 0.F);
   }
 }
 
@@ -91,7 +89,7 @@ void shade_samples(const LightTask& task, Samples& samples, Scratch& scratch) {
   } else {
     shade_each_ray<Channels>(task, samples, samples.all());
   }
-  samples.add_to_output<Channels>();
+  samples.add_to_output();
 }
 
 inline float mean_light(const LightTask& task) {

@@ -2,40 +2,76 @@
 
 #include <algorithm>
 #include <functional>
+#include <iterator>
 
 #include "backends/cpu/counting_sort.h"
 
 namespace tyndall {
 
-std::span<const Patch> Patches::group(const Rings& rings, const TileGrid& grid, const int* patch_of_tile,
-                                      std::span<const DepthSample> samples, const Rect& region) {
-  std::vector<int> tile_starts;
-  tiles_.resize(grid.count());
-  counting_sort(grid.count(), rings.patches + 1, ArrayValue{patch_of_tile}, std::identity(), tiles_.data(),
-                tile_starts);
-  std::vector<int> sample_starts;
-  samples_.resize(samples.size());
-  counting_sort(
-      static_cast<int>(samples.size()), rings.patches + 1,
-      [&](int i) { return patch_of_tile[grid.tile_at(samples[i].x, samples[i].y)]; }, std::identity(), samples_.data(),
-      sample_starts);
+std::span<TileRow> Patches::make_rows(const TileGrid& grid) {
+  const std::size_t room = grid.columns + 16;  // A vector may be written past the last.
+  int* const memory = listed_.reserve(2 * room * grid.rows);
+  rows_.resize(grid.rows);
+  for (std::size_t row = 0; row < rows_.size(); ++row)
+    rows_[row] = {memory + 2 * row * room, memory + (2 * row + 1) * room};
+  return rows_;
+}
 
+void Patches::sort(const Rings& rings, const Rays& rays) {
+  const auto each_tile = [&](auto visit) {
+    for (const TileRow row : rows_) {
+      for (int i = 0; i < row.count; ++i) visit(row.patches[i], row.tiles[i]);
+    }
+  };
+  const auto each_sample = [&](auto visit) {
+    for (int i = 0; i < rays.sample_count; ++i) {
+      const auto y = static_cast<int>(rays.samples[4 * i + 1]);
+      const int tile = rays.grid.tile_at(static_cast<int>(rays.samples[4 * i]), y);
+      const TileRow& row = rows_[y / kTileSide];
+      const std::ptrdiff_t place = std::lower_bound(row.tiles, row.tiles + row.count, tile) - row.tiles;
+      if (place < row.count && row.tiles[place] == tile) visit(row.patches[place], i);
+    }
+  };
+  std::vector<int> tiles;
+  std::vector<int> samples;
+  counting_sort(rings.patches, each_tile, tiles_.reserve(rays.grid.count()), tiles);
+  counting_sort(rings.patches, each_sample, samples_.reserve(rays.sample_count), samples);
+
+  sorted_.clear();
+  for (int patch = 0; patch < rings.patches; ++patch) {
+    sorted_.push_back({{&tiles_[tiles[patch]], &tiles_[tiles[patch + 1]]},
+                       {&samples_[samples[patch]], &samples_[samples[patch + 1]]},
+                       rings.heading(patch)});
+  }
+  std::ranges::sort(sorted_, std::greater(), [](const Patch& patch) { return patch.tiles.size(); });
+}
+
+std::span<const Patch> Patches::touching(const TileGrid& grid, const Rect& region) {
   const auto in_region = [&](int tile) {
     const int x = grid.left(tile) - region.x;
     const int y = grid.top(tile) - region.y;
     return x > -kTileSide && x < region.width && y > -kTileSide && y < region.height;
   };
   patches_.clear();
-  for (int patch = 0; patch < rings.patches; ++patch) {
-    const std::span<const int> tiles(tiles_.data() + tile_starts[patch], tiles_.data() + tile_starts[patch + 1]);
-    if (std::none_of(tiles.begin(), tiles.end(), in_region)) continue;
-    patches_.push_back({tiles,
-                        {samples_.data() + sample_starts[patch], samples_.data() + sample_starts[patch + 1]},
-                        rings.heading(patch)});
-  }
-  std::sort(patches_.begin(), patches_.end(),
-            [](const Patch& a, const Patch& b) { return a.tiles.size() > b.tiles.size(); });
+  std::ranges::copy_if(sorted_, std::back_inserter(patches_),
+                       [&](const Patch& patch) { return std::ranges::any_of(patch.tiles, in_region); });
   return patches_;
+}
+
+Rect Patches::bounds(const TileGrid& grid) const {
+  int left = grid.columns * kTileSide;
+  int top = grid.rows * kTileSide;
+  int right = 0;
+  int bottom = 0;
+  for (const Patch& patch : patches_) {
+    for (const int tile : patch.tiles) {
+      left = std::min(left, grid.left(tile));
+      right = std::max(right, grid.left(tile));
+    }
+    top = std::min(top, grid.top(patch.tiles.front()));
+    bottom = std::max(bottom, grid.top(patch.tiles.back()));
+  }
+  return {left, top, right + kTileSide + 1 - left, bottom + kTileSide + 1 - top};
 }
 
 }  // namespace tyndall

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "backends/cpu/buffer.h"
 #include "methods/epipolar/rings.h"
 
 namespace tyndall {
@@ -14,15 +15,30 @@ struct Patch {
   float heading = 1;
 };
 
+// The tiles of one row that have rays, and the patch of each.
+struct TileRow {
+  int* tiles = nullptr;
+  int* patches = nullptr;
+  int count = 0;
+};
+
 class Patches {
  public:
-  // The patches that touch `region`, largest first. They last until the next call.
-  std::span<const Patch> group(const Rings& rings, const TileGrid& grid, const int* patch_of_tile,
-                               std::span<const DepthSample> samples, const Rect& region);
+  // To be filled before sort().
+  std::span<TileRow> make_rows(const TileGrid& grid);
+
+  void sort(const Rings& rings, const Rays& rays);
+
+  // The sorted patches that touch `region`, largest first. They last until the next call.
+  std::span<const Patch> touching(const TileGrid& grid, const Rect& region);
+
+  // Around the pixels of those patches, and the lattice points that they share.
+  [[nodiscard]] Rect bounds(const TileGrid& grid) const;
 
  private:
-  std::vector<int> tiles_, samples_;
-  std::vector<Patch> patches_;
+  Buffer<int> listed_, tiles_, samples_;
+  std::vector<TileRow> rows_;
+  std::vector<Patch> sorted_, patches_;
 };
 
 }  // namespace tyndall

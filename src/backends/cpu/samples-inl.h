@@ -30,29 +30,31 @@ struct Sample {
 
 class Samples {
  public:
-  Samples(const LightTask& task, const Patch& patch, Scratch& scratch)
-      : task_(task), scratch_(scratch), heading_(patch.heading) {
-    const std::size_t most = patch.tiles.size() * kTilePixels + patch.samples.size() + kLanes;
-    for (Buffer<float>* buffer : {&scratch.spans, &scratch.coordinates}) buffer->reserve(4 * most);
-    scratch.lights.reserve(3 * most);
+  Samples(const LightTask& task, const Patch& patch, Scratch& scratch) : task_(task), patch_(patch), scratch_(scratch) {
+    const std::size_t most = patch.tiles.size() * kTilePixels + patch.samples.size() + 2 * kLanes;
+    for (Buffer<float>* buffer : {&scratch.spans, &scratch.coordinates, &scratch.lights}) buffer->reserve(4 * most);
     scratch.surfaces.reserve(most);
     for (Buffer<int>* buffer : {&scratch.order, &scratch.keys, &scratch.sorted}) buffer->reserve(most);
-    scratch.weights.reserve(patch.samples.size());
-    admit_tiles(patch.tiles);
+    admit_lattices();
+    first_whole_ = stored_;
+    admit_tiles();
     first_extra_ = stored_;
-    admit_extras(patch.samples);
-    std::fill_n(scratch.lights.data(), task.beam.cookie.channels * stored_, 0.F);
+    admit_extras();
+    std::fill_n(scratch.lights.data(), 4 * stored_, 0.F);
   }
 
   [[nodiscard]] Range all() const { return {0, reached_}; }
-  [[nodiscard]] float heading() const { return heading_; }
+  [[nodiscard]] float heading() const { return patch_.heading; }
 
   // Those from place i on. Lanes past `end` repeat the first.
-  [[nodiscard]] TYNDALL_FN Sample at(int i, int end) const {
+  [[nodiscard]] TYNDALL_FN Sample at(int i, int end, bool parallel = false) const {
     const Float4 record = gather4(scratch_.spans.data(), records(i, end));
-    Ray ray = view_ray(task_.beam.view, record.v[0], record.v[1]);
-    if (task_.beam.holdout_softness > 0) ray.surface = gather(scratch_.surfaces.data(), records(i, end) >> 2);
-    return {record.v[0], record.v[1], ray, {record.v[2], record.v[3]}};
+    Sample sample{record.v[0],
+                  record.v[1],
+                  view_ray(task_.beam.view, record.v[0], record.v[1], parallel),
+                  {record.v[2], record.v[3]}};
+    if (task_.beam.holdout_softness > 0) sample.ray.surface = gather(scratch_.surfaces.data(), records(i, end) >> 2);
+    return sample;
   }
 
   [[nodiscard]] Extent extent(Range range) const {
@@ -83,7 +85,7 @@ class Samples {
     }
     int* const order = scratch_.order.data() + range.begin;
     if (keys > kLanes / 2) {
-      counting_sort(range.size(), keys, ArrayValue{found}, ArrayValue{order}, scratch_.sorted.data(), scratch_.starts);
+      counting_sort(keys, {found, found + range.size()}, order, scratch_.sorted.data(), scratch_.starts);
     } else {
       pick_each_key(range, keys);
     }
@@ -91,44 +93,55 @@ class Samples {
     return scratch_.starts;
   }
 
-  // Holds the light of those from place i to before `end`, until add_to_output().
+  // Holds the light of those from place i to before `end`, until add_to_output(), and the most doubt that there has
+  // been.
   template <int Channels>
-  TYNDALL_FN void hold(int i, int end, const Spectrum<Channels>& light) {
-    float values[Channels][kLanes];
-    for (int c = 0; c < Channels; ++c) store(values[c], light[c]);
+  TYNDALL_FN void hold(int i, int end, const Spectrum<Channels>& light, Float doubt) {
+    float values[4 * kLanes];
+    store4(values, {{light[0], light[Channels / 2], light[Channels - 1], doubt}});
     const int* const order = scratch_.order.data() + i;
-    float* const lights = scratch_.lights.data();
     for (int k = 0; k < std::min(kLanes, end - i); ++k) {
-      for (int c = 0; c < Channels; ++c) lights[Channels * order[k] + c] = values[c][k];
+      float* const held = scratch_.lights.data() + 4 * order[k];
+      const float before = held[3];
+      std::copy_n(values + 4 * k, 4, held);
+      held[3] = std::max(before, values[4 * k + 3]);
     }
   }
 
   // In the order of the tiles, so that each line of the output is fetched once, and in good time.
-  template <int Channels>
   void add_to_output() const {
     constexpr int kAhead = 6 * kTilePixels;
     const Rect region = task_.region;
     const MutableImageView output = task_.output;
     const Float3 power = task_.beam.power;
+    const Lattice lattice = task_.lattice;
+    const TileGrid grid = task_.rays.grid;
     const float* const spans = scratch_.spans.data();
+    const float* const lights = scratch_.lights.data();
     const auto add = [&](int record, int x, int y, float weight) TYNDALL_LAMBDA {
-      const float* const light = scratch_.lights.data() + Channels * record;
-      if (!(light[0] + light[Channels / 2] + light[Channels - 1] > 0) || !region.contains(x, y)) return;
+      const float* const light = lights + 4 * record;
+      if (!(light[0] + light[1] + light[2] > 0) || !region.contains(x, y)) return;
       float* const pixel = output.at(x, y);
       pixel[0] += light[0] * weight * power.x;
-      pixel[1] += light[Channels / 2] * weight * power.y;
-      pixel[2] += light[Channels - 1] * weight * power.z;
+      pixel[1] += light[1] * weight * power.y;
+      pixel[2] += light[2] * weight * power.z;
     };
+    const auto keep = [&](int record, int x, int y)
+                          TYNDALL_LAMBDA { std::copy_n(lights + 4 * record, 4, lattice.point(grid, x, y)); };
     const auto x_of = [&](int record) TYNDALL_LAMBDA { return static_cast<int>(spans[4 * record]); };
     const auto y_of = [&](int record) TYNDALL_LAMBDA { return static_cast<int>(spans[4 * record + 1]); };
+    for (int record = 0; record < first_whole_; ++record) {
+      if (x_of(record) >= 0) keep(record, x_of(record), y_of(record));
+    }
     constexpr int kRun = std::min(kLanes, kTileSide);  // records that are sure to lie side by side
-    for (int record = 0; record < first_extra_; record += kRun) {
+    for (int record = first_whole_; record < first_extra_; record += kRun) {
       const int ahead = std::min(record + kAhead, first_extra_ - 1);
       __builtin_prefetch(
           output.at(std::min(x_of(ahead) + kRun, output.width) - 1, std::min(y_of(ahead), output.height - 1)), 1);
       const int x = x_of(record);
       const int y = y_of(record);
       for (int k = 0; k < kRun; ++k) add(record + k, x + k, y, 1);
+      for (int k = 0; k < kRun && lattice.points != nullptr && (x | y) % 2 == 0; k += 2) keep(record + k, x + k, y);
     }
     for (int record = first_extra_; record < stored_; ++record) {
       add(record, x_of(record), y_of(record), scratch_.weights[record - first_extra_]);
@@ -159,54 +172,87 @@ class Samples {
   }
 
   // Keeps a vector's records if the light reaches any of them.
-  TYNDALL_FN void admit(Float x, Float y, Float depth) {
+  HWY_NOINLINE void admit(Float x, Float y, Float depth) {
+    const View& view = task_.beam.view;
+    if (view.parallel) return admit(view_ray(view, x, y, true), x, y, depth);
+    admit(view_ray(view, x, y, false), x, y, depth);
+  }
+
+  TYNDALL_FN void admit(const Ray& ray, Float x, Float y, Float depth) {
     const Beam& beam = task_.beam;
-    const Ray ray = view_ray(beam.view, x, y);
     const Span span = lit_span(beam, ray, depth);
     const Mask reached = span.start < span.end;
     if (!any(reached)) return;
     store4(scratch_.spans.data() + 4 * stored_, {{x, y, span.start, span.end}});
-    store4(scratch_.coordinates.data() + 4 * stored_, slice_coordinates(beam, ray, span, heading_));
+    store4(scratch_.coordinates.data() + 4 * stored_, slice_coordinates(beam, ray, span, patch_.heading));
     if (beam.holdout_softness > 0) store(scratch_.surfaces.data() + stored_, surface_distance(ray, depth));
     reached_ += store_where(reached, scratch_.order.data() + reached_, lane_index() + stored_);
     stored_ += kLanes;
   }
 
-  void admit_tiles(std::span<const int> tiles) {
-    const TileGrid grid = task_.grid;
-    for (std::size_t n = 0; n < tiles.size(); ++n) {
-      __builtin_prefetch(task_.depths + std::ptrdiff_t{tiles[std::min(n + 8, tiles.size() - 1)]} * kTilePixels);
-      const int tile = tiles[n];
+  // Lanes past the last have an x of -1.
+  HWY_NOINLINE void admit_lattices() {
+    constexpr int kChunk = 64;
+    const Rays& rays = task_.rays;
+    float values[3][kChunk + kLanes];
+    int count = 0;
+    const auto flush = [&]() TYNDALL_LAMBDA {
+      for (int i = 0; i < count; i += kLanes) {
+        const Mask active = lane_index() < count - i;
+        admit(select(active, load(values[0] + i), -1.F), where(active, load(values[1] + i)),
+              where(active, load(values[2] + i)));
+      }
+      count = 0;
+    };
+    for (const int tile : patch_.tiles) {
+      if (task_.choices[tile] != kLatticeRays) continue;
+      const int left = rays.grid.left(tile);
+      const int top = rays.grid.top(tile);
+      for (int k = 0; k < 4; ++k, ++count) {
+        values[0][count] = static_cast<float>(left + k % 2 * 2);
+        values[1][count] = static_cast<float>(top + k / 2 * 2);
+        values[2][count] = *rays.depths.at(left + k % 2 * 2, top + k / 2 * 2);
+      }
+      if (count == kChunk) flush();
+    }
+    flush();
+  }
+
+  HWY_NOINLINE void admit_tiles() {
+    const Rays& rays = task_.rays;
+    for (const int tile : patch_.tiles) {
+      if (task_.choices[tile] != kAllRays) continue;
+      const int left = rays.grid.left(tile);
+      const int top = rays.grid.top(tile);
       for (int i = 0; i < kTilePixels; i += kLanes) {
-        const Int x = ((lane_index() + i) & (kTileSide - 1)) + grid.left(tile);
-        const Int y = ((lane_index() + i) >> 2) + grid.top(tile);
-        admit(to_float(x), to_float(y), load(task_.depths + std::ptrdiff_t{tile} * kTilePixels + i));
+        const Int x = ((lane_index() + i) & (kTileSide - 1)) + left;
+        const Int y = ((lane_index() + i) >> 2) + top;
+        admit(to_float(x), to_float(y),
+              load_rows(rays.depths.at(left + i % kTileSide, top + i / kTileSide), rays.depths.row_stride));
       }
     }
   }
 
-  void admit_extras(std::span<const int> indices) {
+  HWY_NOINLINE void admit_extras() {
+    const std::span<const int> indices = patch_.samples;
+    float* const weights = scratch_.weights.reserve(indices.size());
     for (std::size_t i = 0; i < indices.size(); i += kLanes) {
-      float values[3][kLanes] = {};
+      int places[kLanes] = {};
       const int count = static_cast<int>(std::min<std::size_t>(kLanes, indices.size() - i));
-      for (int k = 0; k < count; ++k) {
-        const DepthSample& sample = task_.samples[indices[i + k]];
-        values[0][k] = static_cast<float>(sample.x);
-        values[1][k] = static_cast<float>(sample.y);
-        values[2][k] = sample.depth;
-        scratch_.weights[stored_ - first_extra_ + k] = sample.weight;
-      }
-      const Float x = load(values[0]);
-      const Float y = load(values[1]);
-      admit(x, y, where(lane_index() < count, planar_depth(task_.decoder, load(values[2]), x, y)));
+      std::copy_n(&indices[i], count, places);
+      const Float4 sample = gather4(task_.rays.samples, load(places) << 2);
+      store(weights + stored_ - first_extra_, sample.v[3]);
+      admit(sample.v[0], sample.v[1],
+            where(lane_index() < count, planar_depth(task_.rays.decoder, sample.v[2], sample.v[0], sample.v[1])));
     }
   }
 
   const LightTask& task_;
+  const Patch& patch_;
   Scratch& scratch_;
-  float heading_;
-  int stored_ = 0;   // records
-  int reached_ = 0;  // places in the order
+  int stored_ = 0;       // records
+  int reached_ = 0;      // places in the order
+  int first_whole_ = 0;  // after the lattices' records
   int first_extra_ = 0;
 };
 

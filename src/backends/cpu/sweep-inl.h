@@ -42,7 +42,8 @@ TYNDALL_FN void store_prefix(Prefix<Channels>& prefix, int slice, const RunningS
 
 struct OpenStep {
   int cell;
-  int step;  // among all of the wedge's
+  int step;         // among all of the wedge's
+  unsigned slices;  // a bit for each in which it is open
 };
 
 template <int Channels>
@@ -111,6 +112,7 @@ class StripSweep {
   };
 
   struct BlockState {
+    int steps = 1;     // in each cell: one if there is no shadow
     bool lit = false;  // until all of its steps are dropped
     bool has_moments = false;
     float holds_until = kNoLight;    // the cotangent of the highest view ray for which no step is open or newly dropped
@@ -134,9 +136,9 @@ class StripSweep {
       if (by_cells || stale || !state.has_moments) fill_tables(strip, block, rough);
       if (stale) review(block, cotangent);
       if (state.lit && by_cells) {
-        if (factors_ != nullptr) find_factors(strip, index, block);
-        add_cells(block, stored, sums);
-        return;
+        if (factors_ == nullptr) return add_cells<false>(block, stored, sums);
+        find_factors(strip, index, block);
+        return add_cells<true>(block, stored, sums);
       }
     }
     for (int i = 0; i < stored; ++i) {
@@ -158,16 +160,47 @@ class StripSweep {
     const Wedge wedge = wedge_;
     const Sweep sweep = sweep_of(beam, wedge);
     for (int block = 0; block < blocks_; ++block) {
-      bool lit = false;
-      for (int slice = 0; slice < kSlices; slice += kLanes) {
-        const BlockShadow shadow = block_shadow(beam, wedge, sweep, block, slice);
-        for (int j = block * kBlockCells; j < (block + 1) * kBlockCells; ++j) {
-          lit |= make_cell(beam, wedge, sweep, shadow, j, slice, steps_ + j * wedge.steps);
-        }
+      BlockShadow shadows[kGroups];
+      bool shadowed = false;
+      bool hidden = true;
+      for (int group = 0; group < kGroups; ++group) {
+        shadows[group] = block_shadow(beam, Fan(beam.shadow.projection, wedge, group * kLanes), sweep, block);
+        shadowed = shadowed || shadows[group].shadowed;
+        hidden = hidden && shadows[group].hidden;
       }
-      states_[block] = {.lit = lit};
+      BlockState& state =
+          states_[block] = {.steps = shadowed ? wedge.steps : 1, .holds_until = shadowed ? kNoLight : -kNoLight};
+      for (int group = 0; group < kGroups && !hidden; ++group) {
+        state.lit |= make_cells(beam, wedge, sweep, shadows[group], block, group * kLanes);
+      }
     }
   }
+
+  // A stage at a time: the shorter each loop's chain of arithmetic, the more of its turns the processor can overlap.
+  TYNDALL_FN bool make_cells(const Beam& beam, const Wedge& wedge, const Sweep& sweep, const BlockShadow& shadow,
+                             int block, int slice) {
+    const int first = block * kBlockCells;
+    const Fan picture(beam.picture, wedge, slice);
+    Projected places[kBlockCells];
+    for (int i = 0; i < kBlockCells; ++i) places[i] = picture.at(beam, static_cast<float>(first + i) + 0.5F);
+    Spectrum<Channels> lights[kBlockCells];
+    for (int i = 0; i < kBlockCells; ++i) lights[i] = cell_light<Channels>(beam, places[i]);
+
+    const int count = states_[block].steps;
+    LightStep<Channels>* const steps = steps_of(block);
+    bool lit = false;
+    if (shadow.shadowed) {
+      const Fan texels(beam.shadow.projection, wedge, slice);
+      for (int i = 0; i < kBlockCells; ++i) {
+        lit |= shadow_cell(beam, wedge, texels, sweep, shadow, first + i, slice, lights[i], steps + i * count);
+      }
+      return lit;
+    }
+    for (int i = 0; i < kBlockCells; ++i) lit |= unshadowed_cell(lights[i], count, slice, steps + i * count);
+    return lit;
+  }
+
+  [[nodiscard]] LightStep<Channels>* steps_of(int block) const { return steps_ + block * kBlockCells * wedge_.steps; }
 
   // Lanes are blocks. A strip's lower edge is the last one's upper edge, so it is often there already.
   TYNDALL_FN void fit_parabolas(const Strip& strip, int side, int index, Range blocks) {
@@ -226,12 +259,15 @@ class StripSweep {
       const Float dropped = tables_.dropped[j];
       for (int k = j * per_cell; k < (j + 1) * per_cell; ++k) {
         Float margin = kNoLight;
+        unsigned slices = 0;
         for (int slice = 0; slice < kSlices; slice += kLanes) {
           const Float blocker = load(steps[k].blocker + slice);
-          margin = min(margin, select(blocker < dropped, min(settled - blocker, kSkyDepth), kNoLight));
+          const Float own = select(blocker < dropped, min(settled - blocker, kSkyDepth), kNoLight);
+          slices |= lane_bits(own < 0.F) << slice;
+          margin = min(margin, own);
         }
-        open[count] = {j, k};
-        count += any(margin < 0.F) ? 1 : 0;
+        open[count] = {j, k, slices};
+        count += slices != 0 ? 1 : 0;
         least = min(least, margin);
       }
     }
@@ -248,11 +284,12 @@ class StripSweep {
   }
 
   HWY_NOINLINE void find_moments(int block) {
+    const LightStep<Channels>* const steps = steps_of(block);
+    const int count = states_[block].steps;
     for (int slice = 0; slice < kSlices; slice += kLanes) {
       MomentSums<Channels> sums;
       for (int i = 0; i < kBlockCells; ++i) {
-        const int j = block * kBlockCells + i;
-        sums.add(i, settled_steps(steps_ + j * wedge_.steps, wedge_.steps, tables_.settled[j], slice));
+        sums.add(i, settled_steps(steps + i * count, count, tables_.settled[block * kBlockCells + i], slice));
       }
       sums.store_in(moments_[block], slice);
     }
@@ -274,14 +311,14 @@ class StripSweep {
     const int first = block * kBlockCells;
     const int count = Steps > 0 ? Steps : wedge_.steps;
     const StripTables tables = tables_;  // Copies, which stores cannot alias.
-    const LightStep<Channels>* const steps = steps_;
+    const LightStep<Channels>* const steps = steps_of(block);
     Prefix<Channels>* const prefixes = prefixes_;
     for (int group = 0; group < kGroups; ++group) {
       const int slice = group * kLanes;
       RunningSum<Channels> sum = sums[group];
       for (int j = first; j < first + kBlockCells; ++j) {
         if (j < first + stored) store_prefix(prefixes[j], slice, sum);
-        const Spectrum<Channels> light = settled_steps(steps + j * count, count, tables.settled[j], slice);
+        const Spectrum<Channels> light = settled_steps(steps + (j - first) * count, count, tables.settled[j], slice);
         for (int side = 0; side < 2; ++side) {
           const Float weight = tables.weight[side][j];
           sum.light[side] += light * (Uneven ? weight * load(tables.factors[side][j] + slice) : weight);
@@ -291,12 +328,14 @@ class StripSweep {
     }
   }
 
-  // The usual number of steps is spelt out, for the compiler to unroll.
+  // The usual numbers of steps are spelt out, for the compiler to unroll.
+  template <bool Uneven>
   HWY_NOINLINE void add_cells(int block, int stored, RunningSum<Channels>* sums) {
-    const bool usual = wedge_.steps == kHardSteps;
-    if (factors_ != nullptr)
-      return usual ? add_cells_as<true, kHardSteps>(block, stored, sums) : add_cells_as<true, 0>(block, stored, sums);
-    return usual ? add_cells_as<false, kHardSteps>(block, stored, sums) : add_cells_as<false, 0>(block, stored, sums);
+    switch (states_[block].steps) {
+      case 1: return add_cells_as<Uneven, 1>(block, stored, sums);
+      case kHardSteps: return add_cells_as<Uneven, kHardSteps>(block, stored, sums);
+      default: return add_cells_as<Uneven, 0>(block, stored, sums);
+    }
   }
 
   const Beam& beam_;

@@ -63,14 +63,31 @@ class WedgeShader {
     return cells;
   }
 
+  // Lists the open steps that are in the rays' own slices, and before their ends.
+  TYNDALL_FN static int find_met_steps(const StripSums<Channels>& sums, const WholeCells& cells, const Blend& blend,
+                                       int* met) {
+    const int stop = static_cast<int>(highest(cells.last));
+    const Float slice = to_float(blend.index);
+    const unsigned slices =
+        (4U << static_cast<unsigned>(highest(slice))) - (1U << static_cast<unsigned>(lowest(slice)));
+    int count = 0;
+    for (int i = 0; i < sums.open_count; ++i) {
+      met[count] = i;
+      count += static_cast<int>((sums.open_steps[i].slices & slices) != 0) &
+               static_cast<int>(sums.open_steps[i].cell < stop);
+    }
+    return count;
+  }
+
   [[nodiscard]] TYNDALL_FN Shaded<Channels> shade(const Strip& strip, const StripSums<Channels>& sums, const Ray& ray,
                                                   const WholeCells& cells) const {
     const Blend blend = blend_at(wedge_, strip, ray);
     SliceSums<Channels> light;
     const Crossings line = crossings(beam_, wedge_, ray);
     const StripTables& tables = sums.tables;
-    const int stop = sums.open_count > 0 ? static_cast<int>(highest(cells.last)) : 0;
-    for (int i = 0; i < sums.open_count && sums.open_steps[i].cell < stop; ++i) {
+    int* const met = scratch_.met_steps.data();
+    const int count = sums.open_count > 0 ? find_met_steps(sums, cells, blend, met) : 0;
+    for (const int i : std::span(met, count)) {
       const int j = sums.open_steps[i].cell;
       OpenCell cell{j, {tables.weight[0][j], tables.weight[1][j]}, tables.settled[j], {}};
       for (int side = 0; side < 2 && tables.factors[0] != nullptr; ++side) cell.factors[side] = tables.factors[side][j];
@@ -89,15 +106,17 @@ class WedgeShader {
     const Strip strip = strip_of(beam_, wedge_, index);
     const Range spanned = find_whole_cells(range);
     const StripSums<Channels> sums = sweep_.sum(index, strip, spanned, scratch_.readings.data());
+    scratch_.met_steps.reserve(sums.open_count);
     Float doubt = 0.F;
     for (int i = range.begin; i < range.end; i += kLanes) {
       const Sample sample = samples_.at(i, range.end);
       const float* const found = scratch_.whole_cells.data() + 4 * (i - range.begin);
       const WholeCells cells{load(found), load(found + kLanes), {load(found + 2 * kLanes), load(found + 3 * kLanes)}};
       Shaded<Channels> shaded = shade(strip, sums, sample.ray, cells);
-      doubt += where(lane_index() < range.end - i, doubt_squared(shaded, task_.mean_light));
+      const Float doubts = doubt_squared(shaded, task_.mean_light);
+      doubt += where(lane_index() < range.end - i, doubts);
       shaded.light += end_light<Channels>(beam_, sample.ray, sample.span, cells);
-      samples_.hold(i, range.end, shaded.light);
+      samples_.hold(i, range.end, shaded.light, doubts);
     }
     return total(doubt);
   }

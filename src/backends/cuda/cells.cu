@@ -21,13 +21,19 @@ __global__ __launch_bounds__(kThreads) void make_blocks(const __grid_constant__ 
   const int first = block * kBlockCells + half_of_warp() * kCells;
   const int count = wedge.steps;
   const Sweep sweep = sweep_of(beam, wedge);
-  const BlockShadow shadow = block_shadow(beam, wedge, sweep, block, slice);
+  const Fan picture(beam.picture, wedge, slice);
+  const Fan texels(beam.shadow.projection, wedge, slice);
+  const BlockShadow shadow = block_shadow(beam, texels, sweep, block);
 
   bool lit = false;
   if (!__all_sync(kWholeWarp, shadow.hidden)) {
 #pragma unroll 1
-    for (int j = first; j < first + kCells; ++j)
-      lit |= make_cell(beam, wedge, sweep, shadow, j, slice, cells.steps + j * count);
+    for (int j = first; j < first + kCells; ++j) {
+      LightStep<Channels>* const steps = cells.steps + j * count;
+      const Spectrum<Channels> light = cell_light<Channels>(beam, picture.at(beam, to_float(j) + 0.5F));
+      lit |= shadow.shadowed ? shadow_cell(beam, wedge, texels, sweep, shadow, j, slice, light, steps)
+                             : unshadowed_cell(light, count, slice, steps);
+    }
   }
   float2 bounds{kNoLight, -kNoLight};
   if (__any_sync(kWholeWarp, lit)) {

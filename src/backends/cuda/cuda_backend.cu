@@ -29,16 +29,12 @@ class CudaBackend final : public Gpu {
  public:
   void use_stream(void* stream) override { stream_ = static_cast<cudaStream_t>(stream); }
 
-  void copy(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t row_bytes,
-            std::size_t rows) override {
-    check(rows == 1 ? cudaMemcpyAsync(to, from, row_bytes, cudaMemcpyDefault, stream_)
-                    : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, rows, cudaMemcpyDefault, stream_));
-  }
-
-  void wait() override { check(cudaStreamSynchronize(stream_)); }
-
   float* reserve(Store store, std::size_t floats) override {
     return stores_[static_cast<std::size_t>(store)].reserve(floats);
+  }
+
+  void upload(float* to, std::span<const float> values) override {
+    copy_on_gpu(stream_, to, 0, values.data(), 0, values.size_bytes(), 1);
   }
 
   int* make_counters(std::size_t count) override {
@@ -48,39 +44,25 @@ class CudaBackend final : public Gpu {
   }
 
   std::span<const int> read_counters() override {
-    copy(counts_.data(), 0, counters_.data(), 0, counts_.size() * sizeof(int), 1);
-    wait();
+    copy_on_gpu(stream_, counts_.data(), 0, counters_.data(), 0, counts_.size() * sizeof(int), 1);
     return counts_;
   }
 
   void run(const GridPass& pass, const Rect& grid) override { run_on_grid(stream_, pass, grid); }
 
-  void load_depths(const DepthImage& source, std::span<const DepthSample> samples) override {
-    rays_ = {TileGrid(source.image.width, source.image.height)};
-    rays_.pixels = rays_.grid.count() * kTilePixels;
-    rays_.count = rays_.pixels + static_cast<int>(samples.size());
-    rays_.depths = depths_.reserve(rays_.count);
-    if (!samples.empty()) {
-      std::vector<DepthSample> sorted(samples.begin(), samples.end());
-      std::stable_sort(sorted.begin(), sorted.end(), [](const DepthSample& a, const DepthSample& b) {
-        return std::tie(a.y, a.x) < std::tie(b.y, b.x);
-      });
-      rays_.samples = samples_.reserve(sorted.size());
-      rays_.sample_light = sample_light_.reserve(3 * sorted.size());
-      copy(samples_.data(), 0, sorted.data(), 0, samples.size_bytes(), 1);
-    }
-    decode_rays(stream_, source, rays_);
-  }
-
-  void add_beam(const Beam& beam, const Settings& settings, const MutableImageView& image,
+  void add_beam(const Beam& beam, const Settings& settings, const Rays& rays, const MutableImageView& image,
                 const Rect& region) override {
-    const Target target{image, region};
+    Target target{image, region, sample_light_.reserve(std::size_t{3} * rays.sample_count)};
+    if (rays.sample_count > 0)
+      check(cudaMemsetAsync(target.sample_light, 0, 3 * sizeof(float) * rays.sample_count, stream_));
     if (uses_slices(settings, beam)) {
-      slices_.add_beam(stream_, beam, rays_, target);
+      target.lattice = {reserve(Store::lattice, Lattice::floats(rays.grid)), rays.grid,
+                        uses_lattice(settings, beam, rays.grid)};
+      slices_.add_beam(stream_, beam, rays, target);
     } else {
-      shade_each_ray(stream_, beam, settings, rays_, target, nullptr, rays_.count);
+      shade_each_ray(stream_, beam, settings, rays, target, nullptr, count_of(rays));
     }
-    add_samples(stream_, rays_, target);
+    add_samples(stream_, rays, target);
   }
 
  private:
@@ -88,9 +70,7 @@ class CudaBackend final : public Gpu {
   std::array<DeviceBuffer<float>, static_cast<std::size_t>(Store::count)> stores_;
   DeviceBuffer<int> counters_;
   std::vector<int> counts_;
-  DeviceBuffer<float> depths_, sample_light_;
-  DeviceBuffer<DepthSample> samples_;
-  Rays rays_;
+  DeviceBuffer<float> sample_light_;
   Slices slices_;
 };
 
@@ -100,6 +80,14 @@ class CudaBackend final : public Gpu {
 namespace tyndall {
 
 std::unique_ptr<Gpu> open_gpu() { return std::make_unique<cuda::CudaBackend>(); }
+
+void copy_on_gpu(void* stream, void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                 std::size_t row_bytes, std::size_t rows) {
+  auto* const on = static_cast<cudaStream_t>(stream);
+  cuda::check(rows == 1 ? cudaMemcpyAsync(to, from, row_bytes, cudaMemcpyDefault, on)
+                        : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, rows, cudaMemcpyDefault, on));
+  cuda::check(cudaStreamSynchronize(on));
+}
 
 void* allocate_on_gpu(std::size_t bytes) {
   void* memory = nullptr;

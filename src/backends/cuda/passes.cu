@@ -15,37 +15,18 @@ __global__ __launch_bounds__(kColumns* kRows) void run_places(const __grid_const
   if (grid.contains(x, y)) run_pass(pass, {x, y, 1});
 }
 
-__global__ void decode_pixels(DepthImage source, Rays rays) {
-  const int index = thread_index();
-  if (index >= rays.pixels) return;
-  const Pixel pixel = pixel_of(rays, index);
-  const bool inside = pixel.x < source.image.width && pixel.y < source.image.height;
-  rays.depths[index] = inside ? load_depths(source, {pixel.x, pixel.y, 1}) : 0;
-}
-
-__global__ void decode_samples(DepthDecoder decoder, Rays rays) {
-  const int index = thread_index();
-  if (index >= rays.count - rays.pixels) return;
-  const DepthSample sample = rays.samples[index];
-  rays.depths[rays.grid.place_of(sample.x, sample.y)] = 0;
-  rays.depths[rays.pixels + index] = planar_depth(decoder, sample.depth, to_float(sample.x), to_float(sample.y));
-  for (int c = 0; c < 3; ++c) rays.sample_light[3 * index + c] = 0;
-}
-
 __global__ void sum_samples(Rays rays, Target target) {
   const int first = thread_index();
-  const int count = rays.count - rays.pixels;
-  if (first >= count) return;
-  const DepthSample sample = rays.samples[first];
+  if (first >= rays.sample_count) return;
+  const Pixel pixel = pixel_of(rays, first_sample(rays) + first);
   const auto is_here = [&](int i) {
-    return i >= 0 && i < count && rays.samples[i].x == sample.x && rays.samples[i].y == sample.y;
+    return i >= 0 && i < rays.sample_count && rays.samples[4 * i] == pixel.x && rays.samples[4 * i + 1] == pixel.y;
   };
-  if (is_here(first - 1) || !target.region.contains(sample.x, sample.y)) return;
+  if (is_here(first - 1) || !target.region.contains(pixel.x, pixel.y)) return;
   for (int i = first; is_here(i); ++i) {
-    for (int c = 0; c < 3; ++c) {
-      add_to_pixels(target.image, {sample.x, sample.y, 1}, c, rays.sample_light[3 * i + c] * rays.samples[i].weight);
-      rays.sample_light[3 * i + c] = 0;
-    }
+    Float4 light = load3(target.sample_light + 3 * i);
+    for (float& channel : light.v) channel *= rays.samples[4 * i + 3];
+    add_colors(target.image, {pixel.x, pixel.y, 1}, light);
   }
 }
 
@@ -66,13 +47,8 @@ void run_on_grid(cudaStream_t stream, const GridPass& pass, const Rect& grid) {
   check(cudaGetLastError());
 }
 
-void decode_rays(cudaStream_t stream, const DepthImage& source, const Rays& rays) {
-  launch(decode_pixels, stream, rays.pixels, source, rays);
-  launch(decode_samples, stream, rays.count - rays.pixels, source.decoder, rays);
-}
-
 void add_samples(cudaStream_t stream, const Rays& rays, const Target& target) {
-  launch(sum_samples, stream, rays.count - rays.pixels, rays, target);
+  launch(sum_samples, stream, rays.sample_count, rays, target);
 }
 
 }  // namespace tyndall::cuda

@@ -14,6 +14,9 @@ namespace {
 // The most memory that cells take at once.
 constexpr std::size_t kMostStepBytes = std::size_t{1} << 29;
 
+// The host does not yet know how many rays were chosen, so each of these takes as many as it must.
+constexpr int kAdmittingThreads = 1 << 19;
+
 // Unsigned numbers in the same order as the floats.
 TYNDALL_FN unsigned coded(float value) {
   const unsigned bits = __float_as_uint(value);
@@ -66,33 +69,53 @@ TYNDALL_FN void carry_out(const SliceWork& work, Node& node, int plan) {
   node.plan = plan;
 }
 
+// The samples come first among the chosen rays.
 __global__ void start_nodes(const __grid_constant__ Rings rings, SliceWork work) {
-  const int patch = thread_index();
-  if (patch == 0) *work.tally = {.nodes = rings.patches};
-  if (patch < rings.patches) work.nodes[patch] = empty_node(rings.heading(patch));
+  const int index = thread_index();
+  if (index == 0) *work.tally = {.chosen = work.rays.sample_count, .nodes = rings.patches};
+  if (index < rings.patches) work.nodes[index] = empty_node(rings.heading(index));
+  if (index < work.rays.sample_count) work.index_of[index] = first_sample(work.rays) + index;
+}
+
+// A thread for each quarter of a tile.
+__global__ void list_rays(const float* choices, SliceWork work) {
+  const int tile = thread_index() / 4;
+  const int quarter = thread_index() % 4;
+  const float choice = tile < work.rays.grid.count() ? choices[tile] : kNoRays;
+  const int count = choice == kAllRays ? 4 : (choice == kLatticeRays ? 1 : 0);
+  const int in_warp = warp_sum(count);
+  if (in_warp == 0) return;
+  const int first =
+      __shfl_sync(kWholeWarp, warp_lane() == 0 ? atomicAdd(&work.tally->chosen, in_warp) : 0, 0) + sum_before(count);
+  const int corner = tile * kTilePixels + quarter / 2 * 2 * kTileSide + quarter % 2 * 2;
+  for (int i = 0; i < count; ++i) work.index_of[first + i] = corner + i / 2 * kTileSide + i % 2;
 }
 
 template <bool Plain>
 __global__ __launch_bounds__(kBlockThreads) void admit_rays(const __grid_constant__ Beam beam,
                                                             const __grid_constant__ Rings rings, SliceWork work) {
   assume_plain<Plain>(beam);
-  const int index = thread_index();
-  int node = -1;
-  float4 coordinates{};
-  Span span{};
-  if (index < work.rays.count) {
-    const Pixel pixel = pixel_of(work.rays, index);
-    const Ray ray = view_ray(beam.view, to_float(pixel.x), to_float(pixel.y));
-    span = lit_span(beam, ray, work.rays.depths[index]);
-    if (span.start < span.end) {
-      node = patch_of(rings, tile_ray(beam.view, pixel.x / kTileSide, pixel.y / kTileSide));
-      const Float4 found = slice_coordinates(beam, ray, span, work.nodes[node].heading);
-      work.coordinates[index] = coordinates = {found.v[0], found.v[1], found.v[2], found.v[3]};
-      work.spans[index] = {span.start, span.end};
+  const int chosen = work.tally->chosen;
+  for (int slot = thread_index(); slot - warp_lane() < chosen; slot += kAdmittingThreads) {
+    int node = -1;
+    float4 coordinates{};
+    Span span{};
+    if (slot < chosen) {
+      const int index = work.index_of[slot];
+      const Pixel pixel = pixel_of(work.rays, index);
+      const Ray ray = view_ray(beam.view, to_float(pixel.x), to_float(pixel.y), false);
+      span = lit_span(beam, ray, depth_of(work.rays, index, pixel));
+      if (span.start < span.end) {
+        node = patch_of(rings, tile_ray(beam.view, pixel.x / kTileSide, pixel.y / kTileSide));
+        const Float4 found = slice_coordinates(beam, ray, span, work.nodes[node].heading);
+        work.coordinates[slot] = coordinates = {found.v[0], found.v[1], found.v[2], found.v[3]};
+        work.spans[slot] = {span.start, span.end};
+        work.lights[slot] = {};
+      }
+      work.node_of[slot] = node;
     }
-    work.node_of[index] = node;
+    join_node(work.nodes, node, coordinates, {span.start, span.end});
   }
-  join_node(work.nodes, node, coordinates, {span.start, span.end});
 }
 
 // A warp for each, since plans take different ways.
@@ -117,7 +140,7 @@ __global__ __launch_bounds__(kBlockThreads) void plan_nodes(const __grid_constan
 
 __global__ void descend(SliceWork work) {
   const int index = thread_index();
-  const int from = index < work.rays.count ? work.node_of[index] : -1;
+  const int from = index < work.tally->chosen ? work.node_of[index] : -1;
   int node = -1;
   float4 coordinates{};
   float2 span{};
@@ -132,7 +155,7 @@ __global__ void descend(SliceWork work) {
 
 // The ray's wedge, if that is of this round.
 TYNDALL_FN const WedgeJob* new_wedge(const SliceWork& work, int index) {
-  const int node = index < work.rays.count ? work.node_of[index] : -1;
+  const int node = index < work.tally->chosen ? work.node_of[index] : -1;
   const bool is_new = node >= 0 && work.nodes[node].plan == kOneWedge && work.nodes[node].first >= work.before.wedges;
   return is_new ? work.wedges + work.nodes[node].first : nullptr;
 }
@@ -175,11 +198,6 @@ __global__ void lay_out_strips(SliceWork work, int stop) {
 
 __global__ void order_rays(SliceWork work) {
   const int index = thread_index();
-  if (index == 0) {
-    float sum = 0;
-    for (int i = 0; i < kProbeSums; ++i) sum += work.probe_sums[i];
-    *work.mean_light = sum;
-  }
   if (new_wedge(work, index) != nullptr)
     work.order[work.strip_starts[work.places[index].x] + work.places[index].y] = index;
 }
@@ -199,23 +217,23 @@ __global__ __launch_bounds__(kBlockThreads) void finish_rays(const __grid_consta
                                                              Target target) {
   assume_plain<Plain>(beam);
   const int index = thread_index();
-  if (index >= work.rays.count || work.node_of[index] < 0) return;
+  if (index >= work.tally->chosen || work.node_of[index] < 0) return;
   const Node& node = work.nodes[work.node_of[index]];
   if (node.plan != kOneWedge) {
     const cg::coalesced_group fellows = cg::coalesced_threads();
     const int first = fellows.thread_rank() == 0 ? atomicAdd(&work.tally->listed, static_cast<int>(fellows.size())) : 0;
-    work.order[fellows.shfl(first, 0) + fellows.thread_rank()] = index;
+    work.marched[fellows.shfl(first, 0) + fellows.thread_rank()] = {work.index_of[index], work.lights[index].w};
     return;
   }
-  const Pixel pixel = pixel_of(work.rays, index);
-  const Ray ray = ray_of(beam, work.rays, index, pixel);
+  const Pixel pixel = pixel_of(work.rays, work.index_of[index]);
+  const Ray ray = ray_of(beam, work.rays, work.index_of[index], pixel);
   const Span span{work.spans[index].x, work.spans[index].y};
   const float4 held = work.lights[index];
   const float whole[3] = {held.x, held.y, held.z};
   Spectrum<Channels> light =
       end_light<Channels>(beam, ray, span, whole_cells(beam, work.wedges[node.first].wedge, ray, span));
   for (int c = 0; c < Channels; ++c) light[c] += whole[c];
-  deposit(beam, work.rays, target, index, pixel, light);
+  deposit(beam, work.rays, target, work.index_of[index], pixel, light, held.w);
 }
 
 template <class Handle, class Make>
@@ -250,10 +268,9 @@ void Slices::shade_round(cudaStream_t stream, const Beam& beam, SliceWork& work,
   work.batches = batches_.reserve(most_batches);
   work.wedge_of_block = wedge_of_block_.reserve(blocks);
   check(cudaMemsetAsync(work.strip_starts, 0, strips * sizeof(int), stream));
-  launch(count_strips, stream, work.rays.count, work);
+  launch(count_strips, stream, now.chosen, work);
   launch(lay_out_strips, stream, std::size_t{kWarp} * wedges, work, now.wedges);
-  check(cudaStreamWaitEvent(stream, event_.get()));
-  launch(order_rays, stream, work.rays.count, work);
+  launch(order_rays, stream, now.chosen, work);
 
   const std::size_t block_floats =
       std::size_t{kBlockCells} * steps_per_cell(beam) * (1 + beam.cookie.channels) * kSlices;
@@ -265,36 +282,23 @@ void Slices::shade_round(cudaStream_t stream, const Beam& beam, SliceWork& work,
   for (work.first_block = work.before.blocks; work.first_block < now.blocks; work.first_block += at_once) {
     work.stop_block = work.first_block + at_once;
     make_cells(stream, beam, work, std::min(room, now.blocks - work.first_block));
+    check(cudaStreamWaitEvent(stream, event_.get()));
     sweep_strips(stream, beam, work, most_batches);
   }
   launch(review_wedges, stream, wedges, beam, work, now.wedges);
 }
 
-void Slices::add_beam(cudaStream_t stream, const Beam& beam, const Rays& rays, const Target& target) {
+void Slices::shade_chosen(cudaStream_t stream, const Beam& beam, SliceWork work, const float* choices,
+                          const Target& target) {
   const Rings rings(beam.view);
-  SliceWork work{.rays = rays, .tally = tally_.reserve(1), .most_nodes = 4 * rings.patches + rays.count / 16};
-  work.nodes = nodes_.reserve(work.most_nodes);
-  work.wedges = wedges_.reserve(work.most_nodes);
-  work.probe_sums = probe_sums_.reserve(kProbeSums + 1);
-  work.mean_light = work.probe_sums + kProbeSums;
-  work.node_of = node_of_.reserve(rays.count);
-  work.spans = spans_.reserve(rays.count);
-  work.coordinates = coordinates_.reserve(rays.count);
-  work.lights = lights_.reserve(rays.count);
-  work.places = places_.reserve(rays.count);
-  work.order = order_.reserve(rays.count);
-
-  // The probes are few and long, so they run beside the division.
-  launch(start_nodes, stream, rings.patches, rings, work);
-  check(cudaEventRecord(event_.get(), stream));
-  launch(is_plain(beam) ? admit_rays<true> : admit_rays<false>, stream, rays.count, beam, rings, work);
-  check(cudaStreamWaitEvent(side_stream_.get(), event_.get()));
-  probe_frame(side_stream_.get(), beam, rays, work.probe_sums);
-  check(cudaEventRecord(event_.get(), side_stream_.get()));
+  launch(start_nodes, stream, std::max(rings.patches, work.rays.sample_count), rings, work);
+  launch(list_rays, stream, std::size_t{4} * work.rays.grid.count(), choices, work);
+  launch(is_plain(beam) ? admit_rays<true> : admit_rays<false>, stream,
+         std::min(count_of(work.rays), kAdmittingThreads), beam, rings, work);
 
   // Another round for a few rays takes longer than marching them, and they are too few for that to change the picture.
   // Previews and penumbrae are too rough for that.
-  const int few = beam.detail.coarseness > 1 || beam.shadow.penumbra.layers != nullptr ? 0 : rays.count / 160;
+  const int few = beam.detail.coarseness > 1 || beam.shadow.penumbra.layers != nullptr ? 0 : count_of(work.rays) / 160;
   Tally now{.nodes = rings.patches};
   int divided = 0;
   for (int planned = 0;; divided = now.split) {
@@ -311,12 +315,46 @@ void Slices::add_beam(cudaStream_t stream, const Beam& beam, const Rays& rays, c
       }
       if (now.split - divided <= few) break;
     }
-    launch(descend, stream, rays.count, work);
+    launch(descend, stream, now.chosen, work);
   }
   launch(specialised(beam, [=]<int Channels, bool Plain>() { return finish_rays<Channels, Plain>; }), stream,
-         rays.count, beam, work, target);
-  shade_each_ray(stream, beam, {}, rays, target, work.order, now.marched + now.split - divided);
+         now.chosen, beam, work, target);
+  shade_each_ray(stream, beam, {}, work.rays, target, work.marched, now.marched + now.split - divided);
+}
+
+void Slices::add_beam(cudaStream_t stream, const Beam& beam, const Rays& rays, const Target& target) {
+  const int count = count_of(rays);
+  SliceWork work{.rays = rays, .tally = tally_.reserve(1), .most_nodes = 4 * Rings(beam.view).patches + count / 16};
+  work.nodes = nodes_.reserve(work.most_nodes);
+  work.wedges = wedges_.reserve(work.most_nodes);
+  work.mean_light = probe_sums_.reserve(kProbeSums + 1) + kProbeSums;
+  work.marched = marched_.reserve(count);
+  work.index_of = index_of_.reserve(count);
+  work.node_of = node_of_.reserve(count);
+  work.spans = spans_.reserve(count);
+  work.coordinates = coordinates_.reserve(count);
+  work.lights = lights_.reserve(count);
+  work.places = places_.reserve(count);
+  work.order = order_.reserve(count);
+
+  // The probes are few and long, so they run beside the division.
+  const Lattice& lattice = target.lattice;
+  const Rect tiles{0, 0, rays.grid.columns, rays.grid.rows};
+  check(cudaEventRecord(event_.get(), stream));
+  run_on_grid(stream, ChooseRays{beam, rays, lattice}, tiles);
+  check(cudaStreamWaitEvent(side_stream_.get(), event_.get()));
+  probe_frame(side_stream_.get(), beam, rays, probe_sums_.data());
+  check(cudaEventRecord(event_.get(), side_stream_.get()));
+  shade_chosen(stream, beam, work, lattice.choices, target);
   check(cudaStreamWaitEvent(stream, event_.get()));
+  if (lattice.points == nullptr) return;
+
+  run_on_grid(
+      stream,
+      FillTiles{rays.grid, lattice, work.mean_light, beam.cookie.channels, beam.power, target.image, target.region},
+      tiles);
+  work.rays.sample_count = 0;
+  shade_chosen(stream, beam, work, lattice.second_choices, {target.image, target.region});
 }
 
 }  // namespace tyndall::cuda

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backends/cuda/rays.cuh"
+#include "methods/epipolar/rings-inl.h"
 #include "methods/epipolar/wedge.h"
 
 namespace tyndall::cuda {
@@ -36,6 +37,7 @@ struct Batch {
 
 // Running totals for one beam.
 struct Tally {
+  int chosen;  // rays
   int nodes;
   int split;  // rays in nodes that were planned to be divided
   int wedges, blocks, strips, rays;
@@ -44,7 +46,7 @@ struct Tally {
 };
 
 inline constexpr int kProbeParts = 8;
-inline constexpr int kProbeSums = 128;
+inline constexpr int kProbeSums = kProbes * kProbeParts / kWarp;
 
 struct SliceWork {
   Rays rays;
@@ -53,14 +55,15 @@ struct SliceWork {
   int most_nodes;
   Node* nodes;
   WedgeJob* wedges;
-  float* probe_sums;
-  float* mean_light;
+  const float* mean_light;
+  ListedRay* marched;
 
-  // For each ray:
+  // For each chosen ray:
+  int* index_of;
   int* node_of;  // below 0 if the light cannot reach it
   float2* spans;
   float4* coordinates;  // slice_coordinates()
-  float4* lights;       // of its whole cells
+  float4* lights;       // of its whole cells, and the most doubt that there has been
   int2* places;         // its strip, and its rank there
 
   // For this round:
@@ -76,6 +79,7 @@ struct SliceWork {
   float2* block_bounds;  // the farthest and nearest blocker with light before it
 };
 
+// Leaves the mean light after the sums.
 void probe_frame(cudaStream_t stream, const Beam& beam, const Rays& rays, float* sums);
 
 void make_cells(cudaStream_t stream, const Beam& beam, const SliceWork& work, int blocks);
@@ -90,6 +94,7 @@ class Slices {
 
  private:
   Tally read_tally(cudaStream_t stream);
+  void shade_chosen(cudaStream_t stream, const Beam& beam, SliceWork work, const float* choices, const Target& target);
   void shade_round(cudaStream_t stream, const Beam& beam, SliceWork& work, const Tally& now);
 
   std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> side_stream_;
@@ -98,7 +103,8 @@ class Slices {
   DeviceBuffer<Tally> tally_;
   DeviceBuffer<Node> nodes_;
   DeviceBuffer<WedgeJob> wedges_;
-  DeviceBuffer<int> node_of_, order_, strip_starts_, wedge_of_block_;
+  DeviceBuffer<ListedRay> marched_;
+  DeviceBuffer<int> index_of_, node_of_, order_, strip_starts_, wedge_of_block_;
   DeviceBuffer<int2> places_;
   DeviceBuffer<float2> spans_, block_bounds_;
   DeviceBuffer<float4> coordinates_, lights_;

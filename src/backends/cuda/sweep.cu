@@ -77,7 +77,7 @@ class BatchSweep {
       for (auto& tap : rider.taps) tap = {-1, 0};
       if (r * kWarp + warp_lane() >= batch.count) continue;
       const int index = work.order[batch.first + r * kWarp + warp_lane()];
-      rider.board(beam, wedge_, strip_, work.rays, index, work.spans[index]);
+      rider.board(beam, wedge_, strip_, work.rays, work.index_of[index], work.spans[index]);
     }
   }
 
@@ -298,9 +298,10 @@ __global__ __launch_bounds__(kThreads, 16 / kWarps) void shade_batches(const __g
     if (r * kWarp + warp_lane() >= batch.count) continue;
     const auto& rider = sweep.riders[r];
     const Shaded<Channels> shaded = whole_light(rider.ray, rider.whole, rider.blend, rider.sums);
-    work.lights[work.order[batch.first + r * kWarp + warp_lane()]] = {shaded.light[0], shaded.light[Channels / 2],
-                                                                      shaded.light[Channels - 1], 0};
-    doubts += __float2uint_rn(doubt_squared(shaded, *work.mean_light) / kDoubtUnit);
+    const float doubt = doubt_squared(shaded, *work.mean_light);
+    float4& held = work.lights[work.order[batch.first + r * kWarp + warp_lane()]];
+    held = {shaded.light[0], shaded.light[Channels / 2], shaded.light[Channels - 1], max(held.w, doubt)};
+    doubts += __float2uint_rn(doubt / kDoubtUnit);
   }
   doubts = warp_sum(doubts);
   if (warp_lane() == 0 && doubts != 0) atomicAdd(&job.doubts, static_cast<unsigned long long>(doubts));

@@ -58,7 +58,8 @@ TYNDALL_FN void sample_air(const Team& team, const Beam& beam, const Wedge& wedg
                   block.edge.sine,
                   1.F,
                   kSkyDepth,
-                  {0.F, 0.F, 0.F}};
+                  {0.F, 0.F, 0.F},
+                  false};
     const auto along = factor(ray);
     for (int i = first; i < nodes << grid.across_shift; i += period) store(samples + i, along(load(samples + i)));
   }

@@ -16,28 +16,35 @@ TYNDALL_KERNELS_BEGIN
 // The blocker of a step that carries no light.
 inline constexpr float kNoLight = 1e36F;
 
-// A point on light ray j of the slices from `slice` on.
-TYNDALL_FN Vector3 light_ray_point(const Wedge& wedge, int slice, float j) {
-  const float y = wedge.first.y + j * wedge.per_cell.y;
-  return {wedge.first.x + j * wedge.per_cell.x, y * load(wedge.slice_y + slice), y * load(wedge.slice_z + slice)};
-}
+// The light rays of the slices from `slice` on, in a picture or a map. Before the perspective they are linear in j.
+struct Fan {
+  Vector3 at_first, per_cell;
 
-TYNDALL_FN Projected light_ray_texel(const Beam& beam, const Wedge& wedge, int slice, float j) {
-  return project(beam, beam.shadow.projection, light_ray_point(wedge, slice, j));
-}
+  TYNDALL_FN Fan(const Projection& projection, const Wedge& wedge, int slice) {
+    const auto in_space = [&](const Float2& a) TYNDALL_LAMBDA {
+      return Vector3{a.x, a.y * load(wedge.slice_y + slice), a.y * load(wedge.slice_z + slice)};
+    };
+    at_first = value(projection, in_space(wedge.first));
+    per_cell = slope(projection, in_space(wedge.per_cell));
+  }
+
+  // Of the point first + j per_cell.
+  [[nodiscard]] TYNDALL_FN Projected at(const Beam& beam, float j) const {
+    return in_perspective(beam, at_first + per_cell * j);
+  }
+};
 
 // The most texels that any slice crosses.
 TYNDALL_FN float texels_crossed(const Beam& beam, const Wedge& wedge) {
   Float most = 0.F;
   for (int slice = 0; slice < kSlices; slice += kLanes) {
-    const auto cells = static_cast<float>(wedge.cells);
-    most =
-        max(most, texels_between(light_ray_texel(beam, wedge, slice, 0), light_ray_texel(beam, wedge, slice, cells)));
+    const Fan texels(beam.shadow.projection, wedge, slice);
+    most = max(most, texels_between(texels.at(beam, 0), texels.at(beam, static_cast<float>(wedge.cells))));
   }
   return highest(most);
 }
 
-// Between the wedge's nearness and the map's, on the light ray whose light_ray_point() projects to `texel`.
+// Between the wedge's nearness and the map's, on the light ray whose Fan::at() is `texel`.
 TYNDALL_FN Float to_map_nearness(const Beam& beam, const Projected& texel, Float nearness) {
   return beam.sun ? nearness + texel.nearness : nearness * texel.nearness;
 }
@@ -88,11 +95,11 @@ struct BlockShadow {
   Blockers blockers;
 };
 
-TYNDALL_FN BlockShadow block_shadow(const Beam& beam, const Wedge& wedge, const Sweep& sweep, int block, int slice) {
+TYNDALL_FN BlockShadow block_shadow(const Beam& beam, const Fan& texels, const Sweep& sweep, int block) {
   if (beam.shadow.texels == nullptr) return {false, false, {0.F, 0.F}};
   const auto first = static_cast<float>(block * kBlockCells);
-  const Projected from = light_ray_texel(beam, wedge, slice, first);
-  const Projected to = light_ray_texel(beam, wedge, slice, first + kBlockCells);
+  const Projected from = texels.at(beam, first);
+  const Projected to = texels.at(beam, first + kBlockCells);
   const Blockers a = blockers_in_view(beam, sweep, from, first);
   const Blockers b = blockers_in_view(beam, sweep, to, first + kBlockCells);
   const Float farthest = min(a.farthest, b.farthest);
@@ -115,37 +122,43 @@ TYNDALL_FN bool store_step(LightStep<Channels>& step, int slice, const Spectrum<
   return any(carries);
 }
 
-// Fills the steps of a cell for the slices from `slice` on. Returns whether any carries light.
 template <int Channels>
-TYNDALL_FN bool make_cell(const Beam& beam, const Wedge& wedge, const Sweep& sweep, const BlockShadow& shadow, int cell,
-                          int slice, LightStep<Channels>* steps) {
-  const float j = static_cast<float>(cell) + 0.5F;
-  const auto leave_dark = [&](int first) TYNDALL_LAMBDA {
-    for (int k = first; k < wedge.steps; ++k) store_step(steps[k], slice, grey<Channels>(0.F), 0.F, 0.F);
-    return false;
-  };
-  if (shadow.hidden) return leave_dark(0);
-  const Projected place = project(beam, beam.picture, light_ray_point(wedge, slice, j));
-  const Float outline = cone(beam, place);
-  if (!any(outline > 0.F)) return leave_dark(0);
-  if (!shadow.shadowed) {
-    leave_dark(1);
-    return store_step(steps[0], slice, cookie<Channels>(beam.cookie, place) * outline, 1.F, -kNoLight);
-  }
+TYNDALL_FN void leave_dark(LightStep<Channels>* steps, int count, int slice) {
+  for (int k = 0; k < count; ++k) store_step(steps[k], slice, grey<Channels>(0.F), 0.F, 0.F);
+}
 
-  const Projected texel = light_ray_texel(beam, wedge, slice, j);
+// A cell's light before any shadow, at its `place` in the light's picture.
+template <int Channels>
+TYNDALL_FN Spectrum<Channels> cell_light(const Beam& beam, const Projected& place) {
+  return cookie<Channels>(beam.cookie, place) * cone(beam, place);
+}
+
+// Fills `count` steps of a cell that has no shadow, for the slices from `slice` on. Returns whether any carries light.
+template <int Channels>
+TYNDALL_FN bool unshadowed_cell(const Spectrum<Channels>& light, int count, int slice, LightStep<Channels>* steps) {
+  leave_dark(steps + 1, count - 1, slice);
+  return store_step(steps[0], slice, light, 1.F, -kNoLight);
+}
+
+// The same for a cell that may be in shadow.
+template <int Channels>
+TYNDALL_FN bool shadow_cell(const Beam& beam, const Wedge& wedge, const Fan& texels, const Sweep& sweep,
+                            const BlockShadow& shadow, int cell, int slice, const Spectrum<Channels>& light,
+                            LightStep<Channels>* steps) {
+  if (shadow.hidden || !any(light[0] + light[Channels / 2] + light[Channels - 1] > 0.F)) {
+    leave_dark(steps, wedge.steps, slice);
+    return false;
+  }
+  const float j = static_cast<float>(cell) + 0.5F;
+  const Projected texel = texels.at(beam, j);
   Float dx = 0.F;
   Float dy = 0.F;
   if (beam.shadow.taps == 0) {
-    const Projected from = light_ray_texel(beam, wedge, slice, j - 0.5F);
+    const Projected from = texels.at(beam, j - 0.5F);
     dx = 2.F * (texel.x - from.x);
     dy = 2.F * (texel.y - from.y);
   }
   const auto store_all = [&](const auto& visibility, int count) TYNDALL_LAMBDA {
-    Float lit = 0.F;
-    for (int k = 0; k < count; ++k) lit += abs(visibility.share[k]);
-    if (!any(lit * outline > 0.F)) return leave_dark(0);
-    const Spectrum<Channels> light = cookie<Channels>(beam.cookie, place) * outline;
     bool carries = false;
     for (int k = 0; k < count; ++k) {
       carries |= store_step(steps[k], slice, light, visibility.share[k],

@@ -32,7 +32,7 @@ TYNDALL_FN Float elevation(const Ray& ray) { return half_tangent(ray.direction.x
 TYNDALL_FN Ray ray_at(Float elevation) {
   const Float scale = 1.F / (1.F + square(elevation));
   const Float sine = 2.F * elevation * scale;
-  return {{(1.F - square(elevation)) * scale, sine, 0.F}, sine, 1.F, kSkyDepth, {0.F, 0.F, 0.F}};
+  return {{(1.F - square(elevation)) * scale, sine, 0.F}, sine, 1.F, kSkyDepth, {0.F, 0.F, 0.F}, false};
 }
 
 TYNDALL_FN Float strip_edge(const Wedge& wedge, int edge) {

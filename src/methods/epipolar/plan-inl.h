@@ -10,19 +10,19 @@
 
 #include "methods/epipolar/cells-inl.h"
 #include "methods/epipolar/rates-inl.h"
+#include "methods/march/march-inl.h"
 
 TYNDALL_KERNELS_BEGIN
 
 // Slices need not be closer than the pixels can show, nor may they be so far apart that an error goes unseen.
 inline constexpr float kClosestPixels = 0.75F;
-inline constexpr float kWidestPixels = 4;
+inline constexpr float kWidestPixels = 8;
 
 // The most that the logarithm of a cell's weight may change. Interpolating across a strip errs by an eighth of its
 // square, and the midpoint rule across a cell by a twenty-fourth.
-inline constexpr float kChangePerStrip = 0.14F;
-inline constexpr float kChangePerCell = 0.1F;
+inline constexpr float kChangePerStrip = 0.2F;
+inline constexpr float kChangePerCell = 0.25F;
 inline constexpr float kFewestCells = 64;
-inline constexpr float kManyCells = 256;
 inline constexpr float kMostCells = 16384;
 
 TYNDALL_FN float greatest_sine(Interval half_tangent) {
@@ -63,7 +63,7 @@ TYNDALL_FN bool aim_wedge(const Beam& beam, const Extent& extent, float heading,
   wedge = {};
   wedge.heading = heading;
   wedge.end = extent.end;
-  wedge.grain_angle = std::min(grain_angle(beam, extent), kWidestPixels * beam.view.pixel_angle);
+  wedge.grain_angle = std::min(grain_angle(beam, extent), 4 * beam.view.pixel_angle);
   wedge.steps = steps_per_cell(beam);
   wedge.first_azimuth = extent.azimuth.low;
   wedge.turn = turn_of(extent.azimuth);
@@ -125,7 +125,7 @@ TYNDALL_FN bool divide_wedge(const Beam& beam, const Extent& extent, Wedge& wedg
 
   const Detail& detail = beam.detail;
   const float texels = beam.bounded ? texels_crossed(beam, wedge) : 0;
-  const float steps = texels / (texels > kManyCells * detail.long_step ? detail.long_step : detail.step);
+  const float steps = first_lane(steps_across(detail, texels));
   const float width = length_of(wedge.per_cell.x, wedge.per_cell.y);
   const float by_grain = grain_cells(beam, extent, width);
   const float fewest = std::max(
@@ -156,7 +156,7 @@ TYNDALL_FN int if_divisible(const Extent& extent, int parts) {
 
 // Fills in the wedge if the plan is for one.
 TYNDALL_BIG_FN int plan_samples(const Beam& beam, const Extent& extent, float heading, Wedge& wedge) {
-  if (extent.count <= 2 * kSlices) return kMarchThem;
+  if (extent.count <= kSlices) return kMarchThem;
   if (const int parts = wedges_needed(beam, extent); parts > 1) return if_divisible(extent, parts);
   return aim_wedge(beam, extent, heading, wedge) && divide_wedge(beam, extent, wedge) ? kOneWedge : kMarchThem;
 }
@@ -165,7 +165,7 @@ TYNDALL_BIG_FN int plan_samples(const Beam& beam, const Extent& extent, float he
 TYNDALL_FN int review_wedge(const Beam& beam, const Extent& extent, float doubts) {
   // Fine noise is faded out before slices would resolve it, so dividing does not help that.
   const float coarseness = beam.detail.coarseness;
-  const float tolerated = (beam.air.noise_count > 0 ? 0.008F : 0.003F) * coarseness * coarseness * coarseness;
+  const float tolerated = (beam.air.noise_count > 0 ? 0.008F : 0.0035F) * coarseness * coarseness * coarseness;
   const float doubt = std::sqrt(doubts / static_cast<float>(extent.count));
   return doubt <= tolerated ? kOneWedge : if_divisible(extent, doubt <= 3 * tolerated ? 2 : 4);
 }

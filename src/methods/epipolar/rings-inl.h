@@ -30,17 +30,16 @@ TYNDALL_FN Int patch_of(const Rings& rings, const Ray& ray) {
 inline constexpr int kProbes = 512;
 inline constexpr int kProbeSteps = 32;
 
-// Summed over the channels. `depths` are stored a tile at a time.
+// Summed over the channels.
 template <int Channels>
-TYNDALL_FN Float probe_light(const Beam& beam, const TileGrid& grid, const float* depths, Int probe,
-                             const Marching& marching) {
+TYNDALL_FN Float probe_light(const Beam& beam, const Rays& rays, Int probe, const Marching& marching) {
+  const TileGrid& grid = rays.grid;
   const Float n = to_float(probe) + 0.5F;
   const Float turns = n * 0.61803399F;
   const Float x = floor((turns - floor(turns)) * static_cast<float>(grid.columns * kTileSide - 1));
   const Float y = floor(n * (static_cast<float>(grid.rows * kTileSide) / kProbes));
-  const Int tile = (to_int(y) >> 2) * grid.columns + (to_int(x) >> 2);
   const Ray ray = view_ray(beam.view, x, y);
-  const Span span = lit_span(beam, ray, gather(depths, (tile << 4) + ((to_int(y) & 3) << 2) + (to_int(x) & 3)));
+  const Span span = lit_span(beam, ray, gather(rays.depths.data, to_int(y) * rays.depths.width + to_int(x)));
   const Mask reached = span.start < span.end;
   if (!any(reached)) return 0.F;
   const Spectrum<Channels> light =

@@ -2,29 +2,9 @@
 // rings around the beam's axis. The layout comes from the whole frame, and never from the processor or the region.
 #pragma once
 
-#include "optics/beam.h"
+#include "methods/rays.h"
 
 namespace tyndall {
-
-inline constexpr int kTileSide = 4;
-inline constexpr int kTilePixels = kTileSide * kTileSide;
-
-struct TileGrid {
-  int columns = 0;
-  int rows = 0;
-
-  TileGrid() = default;
-  TileGrid(int width, int height)
-      : columns((width + kTileSide - 1) / kTileSide), rows((height + kTileSide - 1) / kTileSide) {}
-  [[nodiscard]] constexpr int count() const { return columns * rows; }
-  [[nodiscard]] constexpr int tile_at(int x, int y) const { return y / kTileSide * columns + x / kTileSide; }
-  // A pixel's place where tiles are stored one after another.
-  [[nodiscard]] constexpr int place_of(int x, int y) const {
-    return tile_at(x, y) * kTilePixels + y % kTileSide * kTileSide + x % kTileSide;
-  }
-  [[nodiscard]] constexpr int left(int tile) const { return tile % columns * kTileSide; }
-  [[nodiscard]] constexpr int top(int tile) const { return tile / columns * kTileSide; }
-};
 
 // Each ring spans a factor of 4 in elevation, so one set of cells suits all of it. The first and last are discs.
 struct Rings {

@@ -7,7 +7,7 @@
 
 #include <limits>
 
-#include "optics/beam.h"
+#include "methods/rays.h"
 
 namespace tyndall {
 
@@ -94,5 +94,10 @@ constexpr int steps_per_cell(const Beam& beam) {
 
 // Whether weights differ from slice to slice.
 constexpr bool is_uneven(const Air& air) { return air.varies || air.noise_count > 0; }
+
+// It saves nothing in uneven air, where most of the work is for each strip, and little in a small frame.
+inline bool uses_lattice(const Settings& settings, const Beam& beam, const TileGrid& grid) {
+  return uses_slices(settings, beam) && beam.detail.coarseness == 1 && !is_uneven(beam.air) && grid.count() > 64 * 64;
+}
 
 }  // namespace tyndall

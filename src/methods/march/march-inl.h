@@ -29,12 +29,17 @@ TYNDALL_FN Float pixel_offset(Float x, Float y) {
   return sum - floor(sum) - 0.5F;
 }
 
+TYNDALL_FN Float steps_across(const Detail& detail, Float texels) {
+  constexpr float kManySteps = 256;
+  return texels / select(texels > kManySteps * detail.long_step, Float(detail.long_step), Float(detail.step));
+}
+
 TYNDALL_FN Float steps_needed(const Beam& beam, const Station& first, const Station& last) {
   constexpr float kMostSteps = 65536;
   constexpr float kStepsPerOpticalDepth = 8;
   if (beam.even()) return 1.F;
   const Detail& detail = beam.detail;
-  Float across = beam.bounded ? texels_between(first.place, last.place) * (1 / detail.step) : 0.F;
+  Float across = beam.bounded ? steps_across(detail, texels_between(first.place, last.place)) : 0.F;
   // A spot's steps are uneven in length.
   const Float length = (last.t - first.t) * (beam.sun ? 1.F : 2.F);
   across = max(across, min(length * (4 * detail.variation), 1024.F));

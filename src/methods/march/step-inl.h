@@ -84,7 +84,7 @@ TYNDALL_BIG_FN Float step_variation(const Beam& beam, const Ray& ray, Float a, F
 template <int Channels>
 TYNDALL_FN Spectrum<Channels> step_light(const Beam& beam, const Ray& ray, const Passage& lamp, const Station& a,
                                          const Station& b, Float shift, bool shadowed, Mask slight) {
-  const Float uncovered = saturate(1.F - beam.detail.step / max(texels_between(a.place, b.place), 1e-6F));
+  const Float uncovered = saturate(1.F - beam.detail.long_step / max(texels_between(a.place, b.place), 1e-6F));
   const Vector3 point = point_at(beam, ray, divide(beam, a, b).at(0.5F + shift * uncovered));
   const Projected place = project(beam, beam.picture, point);
   Float share = cone(beam, place);

@@ -1,0 +1,178 @@
+// How much of a pixel on a silhouette the nearer surface covers.
+//
+// The plate tells: the pixel's colour lies between those of the two sides. Where they are too alike for that, or too
+// varied, the depth pass's own outline does.
+#if defined(TYNDALL_PASSES_COVERAGE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TYNDALL_PASSES_COVERAGE_INL_H
+#undef TYNDALL_PASSES_COVERAGE_INL_H
+#else
+#define TYNDALL_PASSES_COVERAGE_INL_H
+#endif
+
+#include "passes/edges-inl.h"
+
+TYNDALL_KERNELS_BEGIN
+
+TYNDALL_FN Float depth_beside(const EdgeMaps& maps, const Run& run, int dx, int dy) {
+  return load_edge_map(maps, maps.depths, {run.x + dx, run.y + dy, run.count});
+}
+
+// What the pixels around show of one surface. Those that are beside no jump are wholly that surface, and count most.
+struct Side {
+  Float weight, squares;
+  Float4 sum;
+  Float best;  // the weight of the neighbour that stands for it
+  Int neighbour;
+  Float depth;
+
+  TYNDALL_FN Side()
+      : weight(1e-20F), squares(0.F), sum{{0.F, 0.F, 0.F, 0.F}}, best(0.F), neighbour(kItself), depth(0.F) {}
+
+  TYNDALL_FN void add(Float share, const Float4& color, Float square_sum, int code, Float its_depth) {
+    weight += share;
+    squares += share * square_sum;
+    for (int c = 0; c < 4; ++c) sum.v[c] += share * color.v[c];
+    const Mask better = share > best;
+    best = max(best, share);
+    neighbour = select(better, Int(code), neighbour);
+    depth = select(better, its_depth, depth);
+  }
+
+  [[nodiscard]] TYNDALL_FN Float color(int c) const { return sum.v[c] / weight; }
+
+  [[nodiscard]] TYNDALL_FN Float variance() const {
+    Float variance = squares / weight;
+    for (int c = 0; c < 4; ++c) variance = variance - square(color(c));
+    return max(variance, 0.F);
+  }
+};
+
+TYNDALL_FN Float4 plate_colors(const ImageView& plate, const Run& run) {
+  Float4 colors = load_colors(plate, run);
+  for (Float& value : colors.v) value = clamp(value, 0.F, 1e6F);
+  if (plate.channels == 3) colors.v[3] = 0.F;
+  return colors;
+}
+
+// Colours are counted from the pixel's own.
+TYNDALL_FN void survey_sides(const FindCoverage& pass, const Run& run, const Float4& own, Float middle,
+                             Float per_half_gap, Side& near, Side& far) {
+  const Int x = lane_index() + run.x;
+  for (int dy = -kReach; dy <= kReach; ++dy) {
+    if (run.y + dy < 0 || run.y + dy >= pass.maps.height) continue;
+    TYNDALL_ROLLED
+    for (int dx = -kReach; dx <= kReach; ++dx) {
+      const int apart = dx * dx + dy * dy;
+      if (apart > kReach * kReach + 1) continue;
+      Float4 color = plate_colors(pass.plate, {run.x + dx, run.y + dy, run.count});
+      Float squares = 0.F;
+      for (int c = 0; c < 4; ++c) {
+        color.v[c] = color.v[c] - own.v[c];
+        squares += square(color.v[c]);
+      }
+      const Float marked = depth_beside(pass.maps, run, dx, dy);
+      const Float lean = (abs(marked) - middle) * per_half_gap;
+      const Mask inside = (Int(-1 - dx) < x) & (x < pass.maps.width - dx);
+      const Float weight = where(inside, select(marked < 0.F, 2e-3F * min(square(lean) + 0.01F, 1.F), 1.F)) *
+                           (1 / static_cast<float>(1 + apart * apart));
+      near.add(where(lean < 0.F, weight), color, squares, kItself + 8 * dy + dx, abs(marked));
+      far.add(where(lean >= 0.F, weight), color, squares, kItself + 8 * dy + dx, abs(marked));
+    }
+  }
+}
+
+// The share of a pixel that the other side takes, from the steps in the outline nearby. A straight outline has none,
+// and nor has a corner or a thin line: a step counts only where the pixel's own surface goes on behind it.
+TYNDALL_FN Float share_cut_off(const EdgeMaps& maps, const Run& run, Float own, Float middle) {
+  const auto other = [&](int dx, int dy) TYNDALL_LAMBDA {
+    return where((abs(depth_beside(maps, run, dx, dy)) - middle) * (own - middle) < 0.F, 1.F);
+  };
+  Float steepest = 0.F;
+  Float share = 0.F;
+  TYNDALL_ROLLED
+  for (int across = 0; across < 2; ++across) {
+    const Float toward = other(across, 1 - across) - other(-across, across - 1);
+    Float shift = 0.F;
+    Float steepness = 0.F;
+    TYNDALL_ROLLED
+    for (int k = -EdgeMaps::kRun; k <= EdgeMaps::kRun; ++k) {
+      const int dx = k * (1 - across);
+      const int dy = k * across;
+      const Float slope = toward * (other(dx + across, dy + 1 - across) - other(dx - across, dy + across - 1));
+      const Float centre = other(dx, dy);
+      shift += select(slope > 0.F, centre, centre - 1.F) * (1.F / (2 * EdgeMaps::kRun + 1));
+      steepness += slope;
+    }
+    // On a steep slope the window takes in several steps, and its mean says little.
+    share = select(steepness > steepest, max(shift, 0.F), share);
+    steepest = max(steepest, steepness);
+  }
+  return min(share, 0.5F);
+}
+
+TYNDALL_FN void run_pass(const FindCoverage& pass, const Run& run) {
+  constexpr float kOutlineVariance = 0.06F;  // of the coverage that the outline gives
+  const EdgeMaps& maps = pass.maps;
+  const Float marked = depth_beside(maps, run, 0, 0);
+  EdgeBlend blend{marked < 0.F, 0.F, kItself, kItself};
+  if (!any(blend.blended)) return store_edge_map(maps, maps.blends, run, pack_blend(blend));
+
+  const Float depth = abs(marked);
+  Float least = depth;
+  Float most = depth;
+  for (int k = 0; k < 4; ++k) {
+    const Float beside = abs(depth_beside(maps, run, k < 2 ? 2 * k - 1 : 0, k < 2 ? 0 : 2 * k - 5));
+    least = min(least, beside);
+    most = max(most, beside);
+  }
+  const Float middle = 0.5F * (least + most);
+  const Float4 own = plate_colors(pass.plate, run);
+  Side near;
+  Side far;
+  survey_sides(pass, run, own, middle, 2.F / max(most - least, 1e-20F), near, far);
+
+  Float contrast = 0.F;
+  Float along = 0.F;
+  Float from_far = 0.F;
+  Float brightness = 0.F;
+  for (int c = 0; c < 4; ++c) {
+    const Float difference = near.color(c) - far.color(c);
+    contrast += square(difference);
+    along += -far.color(c) * difference;
+    from_far += square(far.color(c));
+    brightness += square(own.v[c]);
+  }
+  const Float by_color = saturate(along / max(contrast, 1e-30F));
+  const Float unexplained = max(from_far - by_color * (2.F * along - by_color * contrast), 0.F);
+  const Float texture = lerp(far.variance(), near.variance(), lerp(0.2F, 0.8F, by_color)) + 1e-6F * brightness + 1e-20F;
+
+  // Filtered depth lies between the sides, or, where sky is 0, is the nearer one's times its coverage. A third
+  // surface may lie between them too, but would have a colour of its own.
+  const Float by_depth = (far.depth - depth) / max(far.depth - near.depth, 1e-20F);
+  const Mask between = (by_depth > 0.02F) & (by_depth < 0.98F) & (unexplained < 9.F * texture + 0.01F * contrast);
+  const Mask scaled =
+      (by_color < 0.9F) & (depth < 0.95F * near.depth) & (abs(depth - by_color * near.depth) < 0.15F * near.depth);
+  const Mask filtered = between | scaled;
+  const Mask in_front = depth < middle;
+  const Float cut_off = share_cut_off(maps, run, depth, middle);
+  const Float by_outline = select(between, by_depth, select(in_front, 1.F - cut_off, cut_off));
+
+  const Float trust = kOutlineVariance * contrast;
+  blend.blended = blend.blended & (near.best > 0.F) & (far.best > 0.F);
+  blend.coverage = lerp(by_outline, by_color, trust / (trust + texture + unexplained));
+  blend.near = select(in_front & !filtered, Int(kItself), near.neighbour);
+  blend.far = select(in_front | filtered, far.neighbour, Int(kItself));
+  store_edge_map(maps, maps.blends, run, pack_blend(blend));
+
+  Int shares = 0;
+  for (int c = 0; c < 3; ++c) {
+    const Float front = blend.coverage * (max(own.v[c] + near.color(c), 0.F) + 1e-9F);
+    const Float back = (1.F - blend.coverage) * (max(own.v[c] + far.color(c), 0.F) + 1e-9F);
+    shares = shares + (to_int(front / (front + back) * 1023.F + 0.5F) << 10 * c);
+  }
+  store_edge_map(maps, maps.colors, run, from_bits(shares));
+}
+
+TYNDALL_KERNELS_END
+
+#endif

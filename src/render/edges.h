@@ -1,0 +1,14 @@
+#pragma once
+
+#include "backends/backend.h"
+
+namespace tyndall {
+
+// The region with `margin` pixels around it, as far as they are in the image.
+Rect grown(const Rect& region, int margin, const ImageView& image);
+
+// Finds the silhouettes in a region of the plate, and how much of each pixel their two sides cover.
+EdgeMaps find_edges(Backend& backend, const ImageView& plate, const DepthImage& depth, const DepthScale& scale,
+                    const Rect& region);
+
+}  // namespace tyndall
