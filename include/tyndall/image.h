@@ -36,6 +36,10 @@ struct BasicImageView {
 
   [[nodiscard]] constexpr bool empty() const { return data == nullptr; }
   [[nodiscard]] constexpr T* at(int x, int y) const { return data + y * row_stride + x * pixel_stride; }
+  [[nodiscard]] constexpr BasicImageView crop(const Rect& part) const {
+    return {at(part.x, part.y), part.width, part.height, channels, pixel_stride, row_stride, on_gpu, version};
+  }
+
   [[nodiscard]] constexpr BasicImageView<const float> read_only() const {
     return {data, width, height, channels, pixel_stride, row_stride, on_gpu, version};
   }

@@ -17,8 +17,9 @@ enum class Store {
   layers,
 
   cookie,
-  depths,
-  tiles,
+  rays,
+  lamp_rays,
+  lamp_light,
   samples,
   lattice,
   edges,

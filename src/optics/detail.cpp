@@ -64,7 +64,7 @@ Detail make_detail(const Beam& beam, double coarseness) {
   if (beam.bounded) add_map_detail(beam, detail);
   add_air_detail(beam.air, beam.view, detail);
   const Shaping& shaping = beam.shaping;
-  detail.variation = 4 * shaping.per_reach + 2 * shaping.per_tint;
+  detail.variation = 4 * shaping.per_reach + 0.7F * shaping.per_tint;
 
   // A spot's rays also turn through the phase function's peak, and through 1 / r^2 across a wide picture.
   const double turning =

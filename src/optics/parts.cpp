@@ -1,5 +1,7 @@
 #include "optics/parts.h"
 
+#include <algorithm>
+
 #include "optics/geometry.h"
 
 namespace tyndall {
@@ -47,6 +49,8 @@ Beam ramped(Beam beam, float start, double distance) {
   beam.shaping.tint_start = start;
   beam.shaping.tint_rise = 1 - 2 * start;
   beam.shaping.per_tint = single(1 / distance);
+  // Planar depth is never more than distance, so nothing is lost beyond this.
+  if (start > 0) beam.clip_far = std::min(beam.clip_far, beam.setback + single(distance));
   return beam;
 }
 

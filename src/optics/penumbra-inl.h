@@ -122,7 +122,7 @@ TYNDALL_FN void soften(const Beam& beam, const Projected& place, Depths finest, 
   for (int level = 1; level <= Penumbra::kTopLevel && any(widest > finer_radius); ++level) {
     const float added = static_cast<float>(1 << 2 * level) - own;
     if (added < 1) continue;
-    const float radius = sqrtf(added / 0.65F);
+    const float radius = sqrtf(added / 0.57F);
     const Depths coarse = layers_at(beam.shadow, level, place);
     for (int i = 0; i < Count; ++i) {
       const auto need = [&](Float blocker) TYNDALL_LAMBDA {

@@ -63,7 +63,6 @@ TYNDALL_FN void survey_sides(const FindCoverage& pass, const Run& run, const Flo
     TYNDALL_ROLLED
     for (int dx = -kReach; dx <= kReach; ++dx) {
       const int apart = dx * dx + dy * dy;
-      if (apart > kReach * kReach + 1) continue;
       Float4 color = plate_colors(pass.plate, {run.x + dx, run.y + dy, run.count});
       Float squares = 0.F;
       for (int c = 0; c < 4; ++c) {
@@ -73,45 +72,58 @@ TYNDALL_FN void survey_sides(const FindCoverage& pass, const Run& run, const Flo
       const Float marked = depth_beside(pass.maps, run, dx, dy);
       const Float lean = (abs(marked) - middle) * per_half_gap;
       const Mask inside = (Int(-1 - dx) < x) & (x < pass.maps.width - dx);
-      const Float weight = where(inside, select(marked < 0.F, 2e-3F * min(square(lean) + 0.01F, 1.F), 1.F)) *
-                           (1 / static_cast<float>(1 + apart * apart));
+      // Of those that may be mixed, the farther off are the likelier not to be.
+      const Float mixed = 1e-5F * (0.01F + static_cast<float>(apart * apart)) * min(square(lean) + 0.01F, 1.F);
+      const Float weight = where(inside, select(marked < 0.F, mixed, 1 / static_cast<float>(1 + apart * apart)));
       near.add(where(lean < 0.F, weight), color, squares, kItself + 8 * dy + dx, abs(marked));
       far.add(where(lean >= 0.F, weight), color, squares, kItself + 8 * dy + dx, abs(marked));
     }
   }
 }
 
-// The share of a pixel that the other side takes, from the steps in the outline nearby. A straight outline has none,
-// and nor has a corner or a thin line: a step counts only where the pixel's own surface goes on behind it.
+// The share of a pixel that the other side takes, if the outline runs straight between the steps at the ends of its
+// level stretch. A corner or a thin line has no steps: one counts only where the pixel's own surface goes on behind it.
 TYNDALL_FN Float share_cut_off(const EdgeMaps& maps, const Run& run, Float own, Float middle) {
   const auto other = [&](int dx, int dy) TYNDALL_LAMBDA {
     return where((abs(depth_beside(maps, run, dx, dy)) - middle) * (own - middle) < 0.F, 1.F);
   };
-  Float steepest = 0.F;
+  Float longest = 0.F;
   Float share = 0.F;
   TYNDALL_ROLLED
   for (int across = 0; across < 2; ++across) {
     const Float toward = other(across, 1 - across) - other(-across, across - 1);
-    Float shift = 0.F;
-    Float steepness = 0.F;
-    TYNDALL_ROLLED
-    for (int k = -EdgeMaps::kRun; k <= EdgeMaps::kRun; ++k) {
-      const int dx = k * (1 - across);
-      const int dy = k * across;
-      const Float slope = toward * (other(dx + across, dy + 1 - across) - other(dx - across, dy + across - 1));
-      const Float centre = other(dx, dy);
-      shift += select(slope > 0.F, centre, centre - 1.F) * (1.F / (2 * EdgeMaps::kRun + 1));
-      steepness += slope;
+    Float lengths[2];
+    Mask cuts_in[2];
+    for (int end = 0; end < 2; ++end) {
+      Mask level = abs(toward) > 0.F;
+      lengths[end] = where(level, 0.5F);
+      cuts_in[end] = toward > 1.F;
+      for (int k = 1; k <= EdgeMaps::kRun && any(level); ++k) {
+        const int dx = (2 * end - 1) * k * (1 - across);
+        const int dy = (2 * end - 1) * k * across;
+        level = level & (toward * (other(dx + across, dy + 1 - across) - other(dx - across, dy + across - 1)) > 0.F);
+        cuts_in[end] = cuts_in[end] | (level & (other(dx, dy) > 0.F));
+        level = level & !cuts_in[end];
+        lengths[end] += where(level, 1.F);
+      }
     }
-    // On a steep slope the window takes in several steps, and its mean says little.
-    share = select(steepness > steepest, max(shift, 0.F), share);
-    steepest = max(steepest, steepness);
+    // The outline is half a pixel in at a step, and leaves the pixels' row in the middle of the stretch.
+    const Float length = lengths[0] + lengths[1];
+    Float cut = 0.F;
+    for (int end = 0; end < 2; ++end) {
+      const auto area_beyond = [&](Float x) TYNDALL_LAMBDA {
+        return square(max(0.5F * length - x, 0.F)) / max(2.F * length, 1.F);
+      };
+      cut += where(cuts_in[end], area_beyond(lengths[end] - 0.5F) - area_beyond(lengths[end] + 0.5F));
+    }
+    share = select(length > longest, cut, select(length < longest, share, max(cut, share)));
+    longest = max(longest, length);
   }
-  return min(share, 0.5F);
+  return share;
 }
 
 TYNDALL_FN void run_pass(const FindCoverage& pass, const Run& run) {
-  constexpr float kOutlineVariance = 0.06F;  // of the coverage that the outline gives
+  constexpr float kOutlineVariance = 0.04F;  // of the coverage that the outline gives
   const EdgeMaps& maps = pass.maps;
   const Float marked = depth_beside(maps, run, 0, 0);
   EdgeBlend blend{marked < 0.F, 0.F, kItself, kItself};
@@ -120,8 +132,8 @@ TYNDALL_FN void run_pass(const FindCoverage& pass, const Run& run) {
   const Float depth = abs(marked);
   Float least = depth;
   Float most = depth;
-  for (int k = 0; k < 4; ++k) {
-    const Float beside = abs(depth_beside(maps, run, k < 2 ? 2 * k - 1 : 0, k < 2 ? 0 : 2 * k - 5));
+  for (int k = 0; k < 9; ++k) {
+    const Float beside = abs(depth_beside(maps, run, k % 3 - 1, k / 3 - 1));
     least = min(least, beside);
     most = max(most, beside);
   }
@@ -144,22 +156,29 @@ TYNDALL_FN void run_pass(const FindCoverage& pass, const Run& run) {
   }
   const Float by_color = saturate(along / max(contrast, 1e-30F));
   const Float unexplained = max(from_far - by_color * (2.F * along - by_color * contrast), 0.F);
-  const Float texture = lerp(far.variance(), near.variance(), lerp(0.2F, 0.8F, by_color)) + 1e-6F * brightness + 1e-20F;
+  const Float texture = lerp(far.variance(), near.variance(), lerp(0.2F, 0.8F, by_color)) + 1e-4F * brightness + 1e-20F;
 
   // Filtered depth lies between the sides, or, where sky is 0, is the nearer one's times its coverage. A third
   // surface may lie between them too, but would have a colour of its own.
-  const Float by_depth = (far.depth - depth) / max(far.depth - near.depth, 1e-20F);
+  const auto stored = [&](Float gathered) TYNDALL_LAMBDA {
+    return pass.inverse ? 1.F - 1.F / gathered : gathered / max(1.F - gathered, 1e-7F);
+  };
+  const Float by_depth = (stored(far.depth) - stored(depth)) / max(stored(far.depth) - stored(near.depth), 1e-20F);
   const Mask between = (by_depth > 0.02F) & (by_depth < 0.98F) & (unexplained < 9.F * texture + 0.01F * contrast);
-  const Mask scaled =
-      (by_color < 0.9F) & (depth < 0.95F * near.depth) & (abs(depth - by_color * near.depth) < 0.15F * near.depth);
+  const Float by_scale = stored(depth) / stored(near.depth);
+  const Mask scaled = (by_color < 0.97F) & (depth < 0.97F * near.depth) & (abs(by_scale - by_color) < 0.2F);
   const Mask filtered = between | scaled;
   const Mask in_front = depth < middle;
   const Float cut_off = share_cut_off(maps, run, depth, middle);
-  const Float by_outline = select(between, by_depth, select(in_front, 1.F - cut_off, cut_off));
+  const Float by_outline =
+      select(between, by_depth, select(scaled, by_scale, select(in_front, 1.F - cut_off, cut_off)));
 
   const Float trust = kOutlineVariance * contrast;
   blend.blended = blend.blended & (near.best > 0.F) & (far.best > 0.F);
-  blend.coverage = lerp(by_outline, by_color, trust / (trust + texture + unexplained));
+  // Hard depth is that at the pixel's centre, so its surface covers about half at least.
+  const Float allowed =
+      clamp(by_color, where(in_front & !filtered, 0.4F), select(in_front | filtered, 1.F, Float(0.6F)));
+  blend.coverage = lerp(by_outline, allowed, trust / (trust + texture + unexplained));
   blend.near = select(in_front & !filtered, Int(kItself), near.neighbour);
   blend.far = select(in_front | filtered, far.neighbour, Int(kItself));
   store_edge_map(maps, maps.blends, run, pack_blend(blend));

@@ -50,13 +50,19 @@ TYNDALL_FN void run_pass(const MarkEdges& pass, const Run& run) {
   TYNDALL_ROLLED
   for (int across = 0; across < 2; ++across) {
     const Float line[2] = {nearness(-across, across - 1), nearness(across, 1 - across)};
+    const auto is_inside = [&](int offset) TYNDALL_LAMBDA {
+      const Int place = across == 1 ? lane_index() + (run.x + offset) : Int(run.y + offset);
+      return (Int(-1) < place) & (place < (across == 1 ? pass.maps.width : pass.maps.height));
+    };
     for (int side = 0; side < 2; ++side) {
       const Float step = line[side] - own;
       const Mask large = abs(step) > 0.04F * max(own, line[side]);
       if (!any(large)) continue;
       const int away = 4 * side - 2;
       const Float beyond = nearness(away * across, away * (1 - across)) - line[side];
-      jumps = jumps | (large & (max(abs(beyond - step), abs(own - line[1 - side] - step)) > 0.6F * abs(step)));
+      const Float ahead = where(is_inside(away), abs(beyond - step));
+      const Float behind = where(is_inside(-away / 2), abs(own - line[1 - side] - step));
+      jumps = jumps | (large & (max(ahead, behind) > 0.6F * abs(step)));
     }
   }
   const Float depth = gathering(pass.scale, 1.F / own);

@@ -117,7 +117,7 @@ struct Transfer {
 // Where a pixel holds two surfaces. Each is the size of the frame.
 struct EdgeMaps {
   static constexpr int kReach = 2;  // to the neighbours whose light is blended
-  static constexpr int kRun = 4;    // along an outline, to find its slope
+  static constexpr int kRun = 7;    // along an outline, to find its slope
 
   float* depths = nullptr;  // as gathering(), and negated beside a jump in depth
   float* blends = nullptr;  // as pack_blend(); null if edges are left hard
@@ -142,6 +142,7 @@ struct MarkEdges {
 // Over the frame.
 struct FindCoverage {
   ImageView plate;
+  bool inverse = false;  // whether the depth pass stores 1 / z, in which it would have been filtered
   EdgeMaps maps;
 };
 
@@ -203,10 +204,19 @@ struct CoarsenDepth {
   MutableImageView coarse;
 };
 
+// Over some tiles, which its images are cropped to: sets their rays' light to `before` plus the mean of their pixels'.
+struct CoarsenLight {
+  ImageView fine, depths, before;
+  ImageView coarse_depth;
+  MutableImageView coarse_light;
+  float far = 0;
+};
+
 // Over the corners between tiles: adds the coarse light to the pixels around each.
 struct RefineLight {
   DepthImage depth;
   DepthScale scale;
+  View view;
   ImageView coarse_depth, coarse_light;
   MutableImageView target;
   Rect region;
@@ -215,6 +225,6 @@ struct RefineLight {
 using GridPass =
     std::variant<DecodeShadow, ProjectFromLens, FillFromLens, BoundTiles, FilterPenumbra, FindColor, DecodeCookie,
                  DecodeDepth, HideSampled, MeasureTiles, ChooseRays, FillTiles, Transfer, MarkEdges, FindCoverage,
-                 BlendEdges, Background, SampledBackground, Splash, MeanDepth, CoarsenDepth, RefineLight>;
+                 BlendEdges, Background, SampledBackground, Splash, MeanDepth, CoarsenDepth, CoarsenLight, RefineLight>;
 
 }  // namespace tyndall

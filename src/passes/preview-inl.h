@@ -8,6 +8,7 @@
 #define TYNDALL_PASSES_PREVIEW_INL_H
 #endif
 
+#include "optics/ray-inl.h"
 #include "passes/pixels-inl.h"
 
 TYNDALL_KERNELS_BEGIN
@@ -40,6 +41,33 @@ TYNDALL_FN void run_pass(const CoarsenDepth& pass, const Run& run) {
               select(level, 0.5F * (nearest + farthest), farthest));
 }
 
+// Each pixel counts toward the ray whose depth is nearer to its own.
+TYNDALL_FN void run_pass(const CoarsenLight& pass, const Run& run) {
+  const Float4 rays = gather4(pass.coarse_depth.at(0, run.y), to_int(run.columns()) << 1);
+  for (int side = 0; side < 2; ++side) {
+    Float4 sum{{0.F, 0.F, 0.F, 1e-20F}};
+    for (int k = 0; k < kPreviewTile * kPreviewTile; ++k) {
+      const int y = kPreviewTile * run.y + k / kPreviewTile;
+      const Int x = to_int(run.columns()) * kPreviewTile + k % kPreviewTile;
+      const Float depth = min(gather(pass.depths.at(0, y), x), pass.far);
+      const Float in_front = where((rays.v[0] > 0.F) & (2.F * depth < rays.v[0] + rays.v[1]), 1.F);
+      const Float share = where(depth > 0.F, side == 0 ? in_front : 1.F - in_front);
+      const Float4 light = gather4(pass.fine.at(0, y), x * 3);
+      for (int c = 0; c < 3; ++c) sum.v[c] += share * light.v[c];
+      sum.v[3] += share;
+    }
+    for (int c = 0; c < 3; ++c) {
+      const Float before = load_strided(pass.before.at(2 * run.x + side, run.y) + c, 6, run.count);
+      store_strided(pass.coarse_light.at(2 * run.x + side, run.y) + c, 6, run.count, before + sum.v[c] / sum.v[3]);
+    }
+  }
+}
+
+// Light goes by distance, which across a tile differs a little from planar depth.
+TYNDALL_FN Float gathering_at(const RefineLight& pass, Float depth, Float x, Float y) {
+  return gathering(pass.scale, depth * view_ray(pass.view, x, y).length);
+}
+
 struct CoarseTile {
   Float near, far, per_range;   // as gathering()
   Spectrum<3> far_light, fall;  // the fall is from there to the near ray's
@@ -53,8 +81,10 @@ TYNDALL_FN CoarseTile load_tile(const RefineLight& pass, const Run& run) {
   const Float4 far = gather4(pass.coarse_light.at(1, row), column * 6);
   const Mask level = depths.v[0] <= 0.F;
   CoarseTile tile;
-  tile.far = gathering(pass.scale, depths.v[1]);
-  tile.near = select(level, tile.far, gathering(pass.scale, depths.v[0]));
+  const Float x = (to_float(column) + 0.5F) * kPreviewTile - 0.5F;
+  const Float y = (static_cast<float>(row) + 0.5F) * kPreviewTile - 0.5F;
+  tile.far = gathering_at(pass, depths.v[1], x, y);
+  tile.near = select(level, tile.far, gathering_at(pass, depths.v[0], x - 0.5F * kPreviewTile, y));
   tile.per_range = where(!level, 1.F / max(tile.far - tile.near, 1e-20F));
   for (int c = 0; c < 3; ++c) {
     tile.far_light[c] = far.v[c];
@@ -73,8 +103,8 @@ TYNDALL_FN Spectrum<3> blend_tiles(const CoarseTile (&tiles)[4], Float depth, fl
     const Float mismatch = min(min(abs(depth - tile.near), abs(depth - tile.far)) * inverse * 12.F, 1e4F);
     const Float weight =
         (k % 2 == 0 ? 1 - across : across) * (k < 2 ? 1 - down : down) / (1.F + square(square(mismatch)));
-    const Float nearer = saturate((tile.far - depth) * tile.per_range);
-    for (int c = 0; c < 3; ++c) light[c] += weight * (tile.far_light[c] + nearer * tile.fall[c]);
+    const Float nearer = clamp((tile.far - depth) * tile.per_range, 0.F, 1.01F);
+    for (int c = 0; c < 3; ++c) light[c] += weight * max(tile.far_light[c] + nearer * tile.fall[c], 0.F);
     weights += weight;
   }
   return light * (1.F / weights);
@@ -89,20 +119,30 @@ TYNDALL_FN void run_pass(const RefineLight& pass, const Run& run) {
   }
   if (!any(lit > 0.F)) return;
 
-  const Rect& region = pass.region;
+  // Where the four tiles are all of one depth, so are the pixels between them.
+  Mask level = lit >= 0.F;
+  for (const CoarseTile& tile : tiles)
+    level = level & (tile.per_range <= 0.F) & (abs(tile.far - tiles[0].far) < 0.03F * tile.far);
   const int left = kPreviewTile * run.x - kPreviewTile / 2;
+  const auto way_across = [](int i) { return (static_cast<float>(i) + 0.5F) / kPreviewTile; };
   for (int j = 0; j < kPreviewTile; ++j) {
-    const int y = kPreviewTile * run.y - kPreviewTile / 2 + j;
-    if (!region.contains(region.x, y)) continue;
-    const Float4 depths = load_tile_row(pass.depth, {left, y, run.count});
+    const Run row{left, kPreviewTile * run.y - kPreviewTile / 2 + j, run.count};
     Float4 channels[3];
-    for (int i = 0; i < kPreviewTile; ++i) {
-      const Spectrum<3> light =
-          blend_tiles(tiles, gathering(pass.scale, depths.v[i]), (static_cast<float>(i) + 0.5F) / kPreviewTile,
-                      (static_cast<float>(j) + 0.5F) / kPreviewTile);
-      for (int c = 0; c < 3; ++c) channels[c].v[i] = light[c];
+    for (int c = 0; c < 3; ++c) {
+      const Float first = lerp(tiles[0].far_light[c], tiles[2].far_light[c], way_across(j));
+      const Float last = lerp(tiles[1].far_light[c], tiles[3].far_light[c], way_across(j));
+      for (int i = 0; i < kPreviewTile; ++i) channels[c].v[i] = lerp(first, last, way_across(i));
     }
-    add_tile_row(pass.target, region, {left, y, run.count}, channels);
+    if (!all(level)) {
+      const Float4 depths = load_tile_row(pass.depth, row);
+      for (int i = 0; i < kPreviewTile; ++i) {
+        const Float x = to_float(lane_index() * kPreviewTile + (left + i));
+        const Spectrum<3> light =
+            blend_tiles(tiles, gathering_at(pass, depths.v[i], x, row.row()), way_across(i), way_across(j));
+        for (int c = 0; c < 3; ++c) channels[c].v[i] = select(level, channels[c].v[i], light[c]);
+      }
+    }
+    add_tile_row(pass.target, pass.region, row, channels);
   }
 }
 

@@ -71,9 +71,9 @@ class Frame {
     DepthImage holdout{depth_.image, depth_.decoder, counters_};
     holdout.decoder.ignored = !scene.holdout.enabled;
     if (Preview::applies(settings, plate)) {
-      preview_.emplace(backend, holdout, scale, lit_);
+      preview_.emplace(backend, holdout, air_.view, scale, lit_);
     } else {
-      rays_ = load_rays(backend, holdout, plate.samples, scale.far);
+      rays_ = load_rays(backend, Store::rays, holdout, plate.samples, scale.far);
     }
   }
 

@@ -11,13 +11,15 @@ class Preview {
   static bool applies(const Settings& settings, const Plate& plate);
 
   // Loads the coarse rays into the back end.
-  Preview(Backend& backend, const DepthImage& depth, const DepthScale& scale, const Rect& region);
+  Preview(Backend& backend, const DepthImage& depth, const View& view, const DepthScale& scale, const Rect& region);
 
   void clear();
-  void add_beam(Beam beam, const Settings& settings);
+  void add_beam(const Beam& beam, const Settings& settings);
   void add_to(const MutableImageView& target);
 
  private:
+  void add_coarse(Beam beam, const Settings& settings);
+
   Backend& backend_;
   Rays rays_;
   RefineLight refinement_;

@@ -26,13 +26,15 @@ const float* load_samples(Backend& backend, std::span<const DepthSample> samples
 
 }  // namespace
 
-Rays load_rays(Backend& backend, const DepthImage& depth, std::span<const DepthSample> samples, float far) {
+Rays load_rays(Backend& backend, Store store, const DepthImage& depth, std::span<const DepthSample> samples,
+               float far) {
   Rays rays;
   const TileGrid grid = rays.grid = TileGrid(depth.image.width, depth.image.height);
   const int width = (grid.columns + 1) * kTileSide;
   const int height = grid.rows * kTileSide + 1;
-  rays.depths = {backend.reserve(Store::depths, std::size_t{1} * width * height), width, height, 1};
-  rays.deepest = backend.reserve(Store::tiles, std::size_t{2} * grid.count());
+  const std::size_t pixels = std::size_t{1} * width * height;
+  rays.depths = {backend.reserve(store, pixels + std::size_t{2} * grid.count()), width, height, 1};
+  rays.deepest = rays.depths.data + pixels;
   rays.flat = rays.deepest + grid.count();
   backend.run(DecodeDepth{depth, rays.depths}, {0, 0, width, height});
   if (!samples.empty()) {

@@ -4,8 +4,8 @@
 
 namespace tyndall {
 
-// Prepares the rays of a depth pass in the back end's memory, which ends the use of the last. No surface beyond `far`
+// Prepares the rays of a depth pass in one of the back end's stores. No surface beyond `far`
 // changes the light.
-Rays load_rays(Backend& backend, const DepthImage& depth, std::span<const DepthSample> samples, float far);
+Rays load_rays(Backend& backend, Store store, const DepthImage& depth, std::span<const DepthSample> samples, float far);
 
 }  // namespace tyndall

@@ -21,7 +21,10 @@ gtest_discover_tests(tyndall_gpu_tests DISCOVERY_TIMEOUT 60)
 
 add_executable(tyndall_control_tests
   air_test.cpp
+  camera_test.cpp
+  edges_test.cpp
   haze_test.cpp
+  lattice_test.cpp
   layers_test.cpp
   lens_test.cpp
   mixed_test.cpp

@@ -1,6 +1,4 @@
 // Random controls on random shots: every method against the reference.
-#include <algorithm>
-
 #include "stage.h"
 #include "support/generator.h"
 #include "support/random.h"
@@ -89,11 +87,8 @@ TEST_P(Mixed, IsCloseToTheReference) {
     const Picture got = render_light(settings.method == Method::march ? sparse : shot.scene, settings, job);
     const ImageView compared = thinned(got.view(), got.width / want.width);
     EXPECT_TRUE(is_finite_and_not_negative(got)) << variant;
-    // Noise and penumbrae are sampled to a looser bar.
-    const bool loose =
-        shot.scene.medium.noise.low.strength > 0 ||
-        std::ranges::any_of(shot.scene.lights, [](const Light& light) { return light.radius + light.soften > 0; });
-    EXPECT_TRUE(loose ? is_within_rms(compared, want.view(), 1) : meets_bar(compared, want.view())) << variant;
+    const bool noisy = shot.scene.medium.noise.low.strength > 0;
+    EXPECT_TRUE(noisy ? is_within_rms(compared, want.view(), 1) : meets_bar(compared, want.view())) << variant;
   }
 }
 

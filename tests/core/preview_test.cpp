@@ -42,6 +42,14 @@ TEST_P(Preview, KeepsTheBrightness) {
   });
 }
 
+TEST_P(Preview, KeepsTheBrightnessOfABareLampInView) {
+  scene.medium.anisotropy = 0.5;
+  for (const Point lamp : {Point{-5, 4, -7}, Point{-5.06, 4.09, -7}, Point{0.01, 0.02, -3}, Point{6.9, -5.1, -7}}) {
+    set_spot(lamp, {1, -1, -5}, 60);
+    EXPECT_TRUE(is_close(mean(render()), mean(render_light(scene)), 0.01)) << lamp.x;
+  }
+}
+
 TEST_P(Preview, KeepsTheMeaningOfTheControls) {
   furnish();
   const std::vector<std::function<void()>> changes = {
@@ -74,13 +82,7 @@ TEST_P(Preview, KeepsAPoleOnePixelWide) {
   set_depth(paint(301, 223, 1, depth));
   const Picture want =
       paint(301, 223, 3, [&](int x, int y) { return gathered(depth(x, y) * length(pixel_ray(scene, x, y))); });
-  with_each_sun({1, 1, -1}, [&] {
-    const Picture got = render();
-    // The outermost rows have no tile beyond them to blend with.
-    for (int y = 2; y < got.height - 2; ++y) {
-      for (int x = 0; x < got.width; ++x) ASSERT_TRUE(is_close(got.at(x, y), want.at(x, y))) << x << ", " << y;
-    }
-  });
+  with_each_sun({1, 1, -1}, [&] { EXPECT_TRUE(is_close(render(), want)); });
 }
 
 TEST_P(Preview, FollowsASlopingWall) {

@@ -100,7 +100,7 @@ TEST_P(SoftSource, IsTheMeanOfManyHardLights) {
 INSTANTIATE_TEST_SUITE_P(, SoftSource,
                          testing::Values(SoftCase{"spot_blind", LightType::spot, 0.6, Blockers::blind},
                                          SoftCase{"spot_slab", LightType::spot, 0.6, Blockers::slab},
-                                         SoftCase{"wide_spot_slab", LightType::spot, 1.2, Blockers::slab, true},
+                                         SoftCase{"wide_spot_slab", LightType::spot, 1.2, Blockers::slab},
                                          SoftCase{"spot_solids", LightType::spot, 1.2, Blockers::solids, true},
                                          SoftCase{"sun_blind", LightType::sun, 8, Blockers::blind},
                                          SoftCase{"sun_slab", LightType::sun, 14, Blockers::slab},

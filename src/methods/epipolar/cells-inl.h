@@ -173,8 +173,10 @@ TYNDALL_FN bool shadow_cell(const Beam& beam, const Wedge& wedge, const Fan& tex
       beam, texel, dx, dy, {view.farthest, soft ? nearest + 0.01F * (nearest - view.farthest) : view.nearest});
   if (!soft) return store_all(hard, kHardSteps);
   const float phase = static_cast<float>(cell * 5 % 8) / 8 + 1.F / 16;
-  return store_all(soft_steps(beam, texel, hard, view, stretch_in_reach(beam, wedge, texel, j), shadow.blockers, phase),
-                   kSoftSteps);
+  constexpr int kSoftSteps = soft_step_count(Channels);
+  return store_all(
+      soft_steps<kSoftSteps>(beam, texel, hard, view, stretch_in_reach(beam, wedge, texel, j), shadow.blockers, phase),
+      kSoftSteps);
 }
 
 TYNDALL_KERNELS_END

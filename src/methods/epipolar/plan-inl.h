@@ -23,6 +23,7 @@ inline constexpr float kWidestPixels = 8;
 inline constexpr float kChangePerStrip = 0.2F;
 inline constexpr float kChangePerCell = 0.25F;
 inline constexpr float kFewestCells = 64;
+inline constexpr float kFewestSoftCells = 160;  // over which the stairs of a penumbra average out
 inline constexpr float kMostCells = 16384;
 
 TYNDALL_FN float greatest_sine(Interval half_tangent) {
@@ -99,7 +100,7 @@ TYNDALL_FN bool aim_wedge(const Beam& beam, const Extent& extent, float heading,
 TYNDALL_FN bool divide_into_strips(const Beam& beam, const Extent& extent, const Rates& rates, Wedge& wedge) {
   const float low = extent.elevation.low;
   const float high = extent.elevation.high;
-  const float by_weight = kChangePerStrip * beam.detail.coarseness / rates.per_log_elevation;
+  const float by_weight = kChangePerStrip * std::sqrt(beam.detail.coarseness) / rates.per_log_elevation;
   const float by_grain = grain_angle(beam, extent) / 2;
   const auto grain_height = [&](float elevation) TYNDALL_LAMBDA { return by_grain * (1 + elevation * elevation); };
   // 2^23 bits make an octave; a step of n bits changes a float by n / 2^23 of itself at most, and half that at least.
@@ -128,8 +129,10 @@ TYNDALL_FN bool divide_wedge(const Beam& beam, const Extent& extent, Wedge& wedg
   const float steps = first_lane(steps_across(detail, texels));
   const float width = length_of(wedge.per_cell.x, wedge.per_cell.y);
   const float by_grain = grain_cells(beam, extent, width);
-  const float fewest = std::max(
-      std::max(float{kFewestCells}, width * rates.per_light_ray / kChangePerCell) / detail.coarseness, by_grain);
+  const float fewest = std::max(std::max(wedge.steps > kHardSteps ? +kFewestSoftCells : +kFewestCells,
+                                         width * rates.per_light_ray / kChangePerCell) /
+                                    std::sqrt(detail.coarseness),
+                                by_grain);
   // A whole number of cells to the step keeps the filter's tiling.
   const float cells = steps >= 1 ? steps * std::ceil(fewest / steps) : fewest;
   if (!(cells < kMostCells) || !(width > 0)) return false;
@@ -163,9 +166,10 @@ TYNDALL_BIG_FN int plan_samples(const Beam& beam, const Extent& extent, float he
 
 // The plan once a wedge has been shaded, given the sum of its samples' doubt_squared(). kOneWedge lets it stand.
 TYNDALL_FN int review_wedge(const Beam& beam, const Extent& extent, float doubts) {
-  // Fine noise is faded out before slices would resolve it, so dividing does not help that.
+  // Dividing does not help with fine noise, which is faded out before slices would resolve it, or a penumbra's stairs.
   const float coarseness = beam.detail.coarseness;
-  const float tolerated = (beam.air.noise_count > 0 ? 0.008F : 0.0035F) * coarseness * coarseness * coarseness;
+  const float share = beam.air.noise_count > 0 ? 0.008F : (steps_per_cell(beam) > kHardSteps ? 0.006F : 0.0035F);
+  const float tolerated = share * coarseness * coarseness * coarseness;
   const float doubt = std::sqrt(doubts / static_cast<float>(extent.count));
   return doubt <= tolerated ? kOneWedge : if_divisible(extent, doubt <= 3 * tolerated ? 2 : 4);
 }

@@ -60,10 +60,11 @@ TYNDALL_FN Visibility<kHardSteps> hard_steps(const Beam& beam, const Projected& 
 // From the nearest of the blockers `around` to the farthest, as far as they are in view and in reach, a penumbra's
 // smooth change becomes a stair. `phase`, in 0..1, moves the risers from cell to cell, so that their sum is smooth
 // again. `hard` must hold the blockers that are too near to be in view, as those cast penumbrae too.
-TYNDALL_BIG_FN Visibility<kSoftSteps> soft_steps(const Beam& beam, const Projected& texel,
-                                                 const Visibility<kHardSteps>& hard, const Blockers& view,
-                                                 const Blockers& reach, const Blockers& around, float phase) {
-  constexpr int kTreads = kSoftSteps - 1;
+template <int Steps>
+TYNDALL_BIG_FN Visibility<Steps> soft_steps(const Beam& beam, const Projected& texel,
+                                            const Visibility<kHardSteps>& hard, const Blockers& view,
+                                            const Blockers& reach, const Blockers& around, float phase) {
+  constexpr int kTreads = Steps - 1;
   constexpr int kFree = kTreads - 1;
   const Float floor_of_view = max(max(view.farthest, reach.farthest), beam.shadow.penumbra.deepest);
   const Float ceiling = max(min(view.nearest, reach.nearest), floor_of_view);
@@ -82,7 +83,7 @@ TYNDALL_BIG_FN Visibility<kSoftSteps> soft_steps(const Beam& beam, const Project
   const Float onset = (top - own) / max(range, 1e-30F);
   const Float taken =
       select((onset > 0.F) & (own > floor_of_view), clamp(floor(onset * kFree - phase + 0.5F), 0.F, kFree - 1.F), -1.F);
-  Visibility<kSoftSteps> steps;
+  Visibility<Steps> steps;
   steps.blocker[0] = top;
   for (int k = 0; k < kFree; ++k) {
     steps.blocker[k + 1] =
@@ -92,7 +93,8 @@ TYNDALL_BIG_FN Visibility<kSoftSteps> soft_steps(const Beam& beam, const Project
   Float nearness[kTreads];
   Float treads[kTreads];
   for (int k = 0; k < kTreads; ++k) {
-    nearness[k] = k < kFree ? 0.5F * (steps.blocker[k] + steps.blocker[k + 1])
+    // Light returns fastest just behind a blocker, so a tread has its mean a little past its middle.
+    nearness[k] = k < kFree ? lerp(steps.blocker[k], steps.blocker[k + 1], 0.55F)
                             : steps.blocker[k] - range * ((1.1F - phase) / (2 * kFree));
     nearness[k] = max(nearness[k], floor_of_view + 1e-4F * range);
     treads[k] =

@@ -73,7 +73,8 @@ struct LightStep {
 };
 
 inline constexpr int kHardSteps = 2;
-inline constexpr int kSoftSteps = 5;
+// A coloured step takes twice the memory, so there are fewer.
+constexpr int soft_step_count(int channels) { return channels == 1 ? 7 : 5; }
 
 // Sums over the cells before one, weighted for each of a strip's two edges.
 template <int Channels>
@@ -89,7 +90,7 @@ inline bool uses_slices(const Settings& settings, const Beam& beam) {
 
 constexpr int steps_per_cell(const Beam& beam) {
   if (beam.shadow.texels == nullptr) return 1;
-  return beam.shadow.penumbra.layers != nullptr ? kSoftSteps : kHardSteps;
+  return beam.shadow.penumbra.layers != nullptr ? soft_step_count(beam.cookie.channels) : kHardSteps;
 }
 
 // Whether weights differ from slice to slice.

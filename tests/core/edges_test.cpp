@@ -1,0 +1,204 @@
+// Silhouettes in the composite.
+#include <algorithm>
+
+#include "stage.h"
+
+namespace tyndall::test {
+namespace {
+
+constexpr int kMiddle = kSide / 2;
+constexpr int kFine = 4;
+
+enum class Filter { hard, depth, nearness, zero_sky };
+
+Picture reduced(const Picture& fine) {
+  Picture picture(fine.width / kFine, fine.height / kFine, fine.channels);
+  for (int y = 0; y < fine.height; ++y) {
+    for (int x = 0; x < fine.width; ++x) {
+      for (int c = 0; c < fine.channels; ++c) picture.at(x / kFine, y / kFine, c) += fine.at(x, y, c) / (kFine * kFine);
+    }
+  }
+  return picture;
+}
+
+// Sky that is stored as 0 leaves no trace of its depth in a pixel that it shares, so a pixel nearby must show it whole.
+bool is_beside_sky(const Picture& coverage, int x, int y) {
+  for (int k = 0; k < 9; ++k) {
+    if (coverage.at(std::clamp(x + k % 3 - 1, 0, coverage.width - 1),
+                    std::clamp(y + k / 3 - 1, 0, coverage.height - 1)) == 0)
+      return true;
+  }
+  return false;
+}
+
+class Silhouettes : public Stage {
+ protected:
+  // A red wall at 2 on the left and a green one at 20 on the right. The middle column is half of each.
+  void set_two_walls(double middle_depth) {
+    set_depth(paint(kSide, kSide, 1, [&](int x, int) { return x == kMiddle ? middle_depth : (x < kMiddle ? 2 : 20); }));
+    Picture plate(kSide, kSide, 3);
+    for (int y = 0; y < kSide; ++y) {
+      for (int x = 0; x < kSide; ++x) {
+        plate.at(x, y, 0) = x == kMiddle ? 0.5F : (x < kMiddle ? 1.F : 0.F);
+        plate.at(x, y, 1) = 1 - plate.at(x, y, 0);
+      }
+    }
+    scene.plate.image = shot.keep(std::move(plate));
+    job.pass = Pass::composite;
+  }
+
+  // The rms error, in per cent, of the composite on silhouettes, against one lit at 4 by 4 the resolution and reduced.
+  double edge_error(Filter filter, double near_grey, double far_grey, double texture) {
+    constexpr int kSize = 96;
+    const Set set{{{{0.6, -3, -3.1}, {0.9, 0.9, -3}}}, {{{-1, 0.3, -3}, 0.8}, {{1.8, -1, -4}, 0.6}}, {}};
+    scene.camera.matrix = look_at({}, {0, 0, -1}, 7);
+    const float behind = filter == Filter::zero_sky ? 0 : 20;
+    const auto depth_pass = [&](int size) {
+      Picture depth = set.depth_pass(scene.camera, size, size);
+      std::ranges::replace_if(
+          depth.values, [](float z) { return z > 10; }, behind);
+      return depth;
+    };
+    const Picture depth = depth_pass(kFine * kSize);
+    const Picture cover =
+        paint(depth.width, depth.height, 1, [&](int x, int y) { return depth.at(x, y) != behind ? 1 : 0; });
+    const Picture plate = paint(depth.width, depth.height, 3, [&](int x, int y) {
+      return (cover.at(x, y) > 0 ? near_grey : far_grey) * (1 + texture * std::sin(0.3 * x) * std::sin(0.23 * y));
+    });
+    job.pass = Pass::composite;
+    scene.plate.image = plate.view();
+    scene.plate.depth = {depth.view()};
+    scene.plate.edges = Edges::hard;
+    const Picture want = reduced(render());
+
+    scene.plate.image = shot.keep(reduced(plate));
+    scene.plate.edges = edges;
+    if (filter == Filter::nearness) {
+      set_depth(reduced(paint(depth.width, depth.height, 1, [&](int x, int y) { return 1 / depth.at(x, y); })),
+                DepthKind::inverse);
+    } else {
+      set_depth(filter == Filter::hard ? depth_pass(kSize) : reduced(depth));
+    }
+    const Picture got = render();
+    const Picture coverage = reduced(cover);
+    double sum = 0;
+    int count = 0;
+    for (int y = 0; y < kSize; ++y) {
+      for (int x = 0; x < kSize; ++x) {
+        if (coverage.at(x, y) == 0 || coverage.at(x, y) == 1) continue;
+        if (filter == Filter::zero_sky && !is_beside_sky(coverage, x, y)) continue;
+        sum += std::pow(got.at(x, y) / want.at(x, y) - 1, 2);
+        ++count;
+      }
+    }
+    EXPECT_GT(count, 100);
+    const double error = 100 * std::sqrt(sum / count);
+    RecordProperty("error_" + std::to_string(errors_++), std::to_string(error));
+    return error;
+  }
+
+  Edges edges = Edges::smooth;
+
+ private:
+  int errors_ = 0;
+};
+
+TYNDALL_SUITE_OF_FAST_METHODS(Edge, Silhouettes);
+
+TEST_P(Edge, AHalfCoveredPixelGainsHalfOfEachSidesLight) {
+  for (const double depth : {2., 20., 11.}) {
+    set_two_walls(depth);
+    with_each_sun({1, 1, -1}, [&] {
+      const Picture got = render();
+      EXPECT_TRUE(is_close(got.centre(2), 0.041616)) << depth;
+      for (const int x : {kMiddle - 1, kMiddle + 1})
+        EXPECT_TRUE(is_close(got.at(x, kMiddle, 2), gathered(x < kMiddle ? 2 : 20)));
+    });
+  }
+}
+
+TEST_P(Edge, HardEdgesAndTheLightPassGoByThePixelsOwnDepth) {
+  set_two_walls(11);
+  job.pass = Pass::light;
+  EXPECT_TRUE(is_close(render().centre(2), 0.053088));
+  job.pass = Pass::composite;
+  scene.plate.edges = Edges::hard;
+  EXPECT_TRUE(is_close(render().centre(2), 0.053088));
+}
+
+TEST_P(Edge, EachSideIsDimmedAndHazedByItsOwnDepth) {
+  set_two_walls(2);
+  scene.lights.clear();
+  scene.look.dimming = 1;
+  scene.haze = {.density = 0.05, .color = {0, 0, 1}};
+  const Picture got = render();
+  EXPECT_TRUE(is_close(got.centre(0), 0.5 * std::exp(-0.15 * 2)));
+  EXPECT_TRUE(is_close(got.centre(1), 0.5 * std::exp(-0.15 * 20)));
+  EXPECT_TRUE(is_close(got.centre(2), 1 - 0.5 * (std::exp(-0.05 * 2) + std::exp(-0.05 * 20))));
+}
+
+TEST_P(Edge, SamplesAreDimmedAndHazedByTheirOwnDepths) {
+  set_plate(1);
+  scene.lights.clear();
+  scene.look.dimming = 1;
+  scene.haze = {.density = 0.05, .color = {0, 0, 1}};
+  const std::vector<DepthSample> samples = {{kMiddle, kMiddle, 2, 0.25F}, {3, 4, 5, 1}, {kMiddle, kMiddle, 20, 0.75F}};
+  scene.plate.samples = samples;
+  const Layered got = layers();
+  EXPECT_TRUE(is_close(got.output.centre(0), 0.25 * std::exp(-0.15 * 2) + 0.75 * std::exp(-0.15 * 20)));
+  EXPECT_TRUE(is_close(got.haze.centre(2), 1 - 0.25 * std::exp(-0.05 * 2) - 0.75 * std::exp(-0.05 * 20)));
+}
+
+TEST_P(Edge, MatchesAFinerRenderReduced) {
+  for (const Filter filter : {Filter::hard, Filter::depth, Filter::nearness, Filter::zero_sky}) {
+    SCOPED_TRACE(static_cast<int>(filter));
+    EXPECT_LE(edge_error(filter, 0.002, 0.01, 0), 3) << "dark on dark";
+    EXPECT_LE(edge_error(filter, 0.1, 0.01, 0.1), 3) << "pale on dark, textured";
+    EXPECT_LE(edge_error(filter, 0.01, 0.05, 0.1), 3) << "dark on pale, textured";
+  }
+  edges = Edges::hard;
+  EXPECT_GT(edge_error(Filter::hard, 0.002, 0.01, 0), 20);
+}
+
+TEST_P(Edge, IsSmoothedWhereThePlateShowsNothing) {
+  const double smooth = edge_error(Filter::hard, 0, 0, 0);
+  EXPECT_LE(edge_error(Filter::depth, 0, 0, 0), 3);
+  edges = Edges::hard;
+  EXPECT_LT(smooth, 0.6 * edge_error(Filter::hard, 0, 0, 0));
+}
+
+TEST_P(Edge, LeavesWhatIsNotBlended) {
+  // A pole one pixel wide, a square's straight sides and corners, a wall that slopes steeply, and a floor to the
+  // horizon.
+  const std::vector<PixelFunction> depths = {
+      [](int x, int) { return x == kMiddle ? 2 : 20; },
+      [](int x, int y) { return std::abs(x - 20) < 9 && std::abs(y - 30) < 7 ? 2 : 20; },
+      [](int x, int) { return 1 + 19 * x / 64.; },
+      [](int, int y) { return 70. / (y + 1); },
+  };
+  for (const PixelFunction& depth : depths) {
+    set_depth(paint(kSide, kSide, 1, depth));
+    set_plate(0);
+    EXPECT_TRUE(is_close(render(), render_light(scene), 1e-3));
+  }
+}
+
+TEST_P(Edge, LayersRebuildTheCompositeAndARegionIsACrop) {
+  set_two_walls(11);
+  set_spot({-5, 4, -7}, {1, -1, -5}, 90).splash = 0.5;
+  scene.look.dimming = 0.7;
+  scene.haze.density = 0.03;
+  const Layered whole = layers({"default"});
+  EXPECT_TRUE(is_close(render(), whole.output, 1e-5));
+  for (int c = 0; c < 3; ++c) {
+    const double sum = scene.plate.image.at(kMiddle, kMiddle)[c] * whole.transmittance.centre(c) +
+                       whole.haze.centre(c) + whole.splash.centre(c) + whole.groups.at("default").centre(c);
+    EXPECT_TRUE(is_close(whole.output.centre(c), sum, 1e-5));
+  }
+  job.region = {kMiddle, 9, 1, 30};
+  EXPECT_TRUE(same_bits(copy_of(layers({"default"}).output.view().crop(job.region)),
+                        copy_of(whole.output.view().crop(job.region))));
+}
+
+}  // namespace
+}  // namespace tyndall::test

@@ -1,0 +1,86 @@
+// Frames large enough to be shaded on a quarter of their rays. Every pixel is compared.
+#include "stage.h"
+
+namespace tyndall::test {
+namespace {
+
+constexpr int kWidth = 322;
+constexpr int kHeight = 259;
+
+class LatticeFrame : public Stage {
+ protected:
+  LatticeFrame() { set_wall(10, kWidth, kHeight); }
+
+  void furnish() {
+    const Set set{{{{-50, -4, -50}, {50, -3, 50}}, {{1, -3, -5}, {1.03, 2, -4.97}}}, {{{-1, 0, -5}, 0.8}}, {}};
+    set_depth(set.depth_pass(scene.camera, kWidth, kHeight));
+    set_spot({-5, 4, -7}, {1, -1, -5}, 60).shadow = bars();
+  }
+
+  void expect_the_marchs_picture() {
+    EXPECT_TRUE(meets_bar(render().view(), render_light(scene, {.method = Method::march}).view()));
+  }
+};
+
+std::vector<Variant> slice_variants() {
+  std::vector<Variant> all = fast_variants();
+  std::erase_if(all, [](const Variant& variant) { return variant.method.settings.method != Method::epipolar; });
+  return all;
+}
+
+class Lattice : public LatticeFrame {};
+INSTANTIATE_TEST_SUITE_P(, Lattice, testing::ValuesIn(slice_variants()), testing::PrintToStringParamName());
+
+TEST_P(Lattice, KeepsSilhouettesAndHardBeams) {
+  furnish();
+  expect_the_marchs_picture();
+}
+
+// A sheet of light seen edge on, one pixel wide, in each column of a tile.
+TEST_P(Lattice, MissesNoThinShaft) {
+  scene.camera.focal = 36;
+  for (int column = 0; column < 4; ++column) {
+    SCOPED_TRACE(column);
+    scene.camera.film.shift = {(column + 0.5) / kWidth, 0};
+    light().matrix = {{{1, 0, 0, 0}, {0, 0, 1, 20}, {0, -1, 0, -5}, {0, 0, 0, 1}}};
+    light().width = 12;
+    light().shadow = {shot.keep(paint(601, 601, 1, [](int x, int) { return x == 300 ? 0 : 1; }))};
+    scene.medium.near = 7;
+    const Picture got = render();
+    const Picture want = render_light(scene, {.method = Method::march});
+    for (int y = 0; y < kHeight; y += 3) {
+      const int x = kWidth / 2 - 1 - column;
+      ASSERT_GT(want.at(x, y), 0);
+      ASSERT_TRUE(is_close(got.at(x, y), want.at(x, y), 0.04)) << y;
+    }
+  }
+}
+
+TEST_P(Lattice, ARegionIsACropAndThreadsChangeNoBit) {
+  furnish();
+  const Picture whole = render();
+  job.threads = 1;
+  for (const Rect region :
+       {Rect{101, 67, 53, 41}, Rect{0, 0, 130, 90}, Rect{150, 110, 172, 149}, Rect{143, 101, 1, 1}}) {
+    job.region = region;
+    const Picture want =
+        paint(kWidth, kHeight, 3, [&](int x, int y) { return region.contains(x, y) ? whole.at(x, y) : -1; });
+    EXPECT_TRUE(same_bits(render(), want)) << region.x;
+  }
+}
+
+TEST_P(Lattice, AddsColouredLightsAndKeepsSamples) {
+  furnish();
+  Picture gobo = paint(16, 16, 3, [](int x, int y) { return (x + y) / 30.; });
+  for (int y = 0; y < 16; ++y) gobo.at(y, 5, 2) = 3;
+  Light& second = scene.lights.emplace_back(Light(light()));
+  second.matrix = look_at({4, 5, -6}, {0, -1, -6});
+  second.color = {1, 0.5, 0.1};
+  second.cookie.image = gobo.view();
+  const std::vector<DepthSample> samples = {{160, 130, 2, 0.5F}, {161, 130, 3, 1}, {160, 130, 20, 0.5F}};
+  scene.plate.samples = samples;
+  expect_the_marchs_picture();
+}
+
+}  // namespace
+}  // namespace tyndall::test
