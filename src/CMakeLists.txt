@@ -30,8 +30,6 @@ target_link_libraries(tyndall_core PRIVATE hwy::hwy TBB::tbb)
 target_compile_definitions(tyndall_core PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)>")
 target_compile_options(tyndall_core PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=fast;-fno-math-errno>")
-# GCC copies a large struct through memory, in halves of a vector, unless it may split it into its members.
-target_compile_options(tyndall_core PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=sra-max-scalarization-size-Ospeed=1024>")
 
 if(CMAKE_CUDA_COMPILER AND TYNDALL_CUDA)
   target_sources(tyndall_core PRIVATE

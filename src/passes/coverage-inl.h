@@ -123,7 +123,9 @@ TYNDALL_FN Float share_cut_off(const EdgeMaps& maps, const Run& run, Float own, 
 }
 
 TYNDALL_FN void run_pass(const FindCoverage& pass, const Run& run) {
-  constexpr float kOutlineVariance = 0.04F;  // of the coverage that the outline gives
+  // Of the coverage that the outline gives, and that filtered depth does.
+  constexpr float kOutlineVariance = 0.04F;
+  constexpr float kFilteredVariance = 0.01F;
   const EdgeMaps& maps = pass.maps;
   const Float marked = depth_beside(maps, run, 0, 0);
   EdgeBlend blend{marked < 0.F, 0.F, kItself, kItself};
@@ -136,6 +138,12 @@ TYNDALL_FN void run_pass(const FindCoverage& pass, const Run& run) {
     const Float beside = abs(depth_beside(maps, run, k % 3 - 1, k / 3 - 1));
     least = min(least, beside);
     most = max(most, beside);
+  }
+  // Under a wide filter, depth falls through two pixels toward sky that is 0. The first has no sky beside it.
+  const Mask falling = (least < 0.9F * depth) & (depth < 0.98F * most);
+  for (int k = 0; k < 25 && any(falling); ++k) {
+    const Float beside = abs(depth_beside(maps, run, k % 5 - 2, k / 5 - 2));
+    most = select(falling & (beside >= gathering(pass.scale, kSkyDepth)), beside, most);
   }
   const Float middle = 0.5F * (least + most);
   const Float4 own = plate_colors(pass.plate, run);
@@ -173,7 +181,7 @@ TYNDALL_FN void run_pass(const FindCoverage& pass, const Run& run) {
   const Float by_outline =
       select(between, by_depth, select(scaled, by_scale, select(in_front, 1.F - cut_off, cut_off)));
 
-  const Float trust = kOutlineVariance * contrast;
+  const Float trust = select(filtered, Float(kFilteredVariance), Float(kOutlineVariance)) * contrast;
   blend.blended = blend.blended & (near.best > 0.F) & (far.best > 0.F);
   // Hard depth is that at the pixel's centre, so its surface covers about half at least.
   const Float allowed =

@@ -142,6 +142,7 @@ struct MarkEdges {
 // Over the frame.
 struct FindCoverage {
   ImageView plate;
+  DepthScale scale;
   bool inverse = false;  // whether the depth pass stores 1 / z, in which it would have been filtered
   EdgeMaps maps;
 };

@@ -17,7 +17,7 @@ EdgeMaps find_edges(Backend& backend, const ImageView& plate, const DepthImage& 
   float* const memory = backend.reserve(Store::edges, 3 * pixels);
   const EdgeMaps maps{memory, memory + pixels, memory + 2 * pixels, plate.width, plate.height};
   backend.run(MarkEdges{depth, scale, maps}, grown(region, EdgeMaps::kRun, plate));
-  backend.run(FindCoverage{plate, depth.decoder.kind == DepthKind::inverse, maps}, region);
+  backend.run(FindCoverage{plate, scale, depth.decoder.kind == DepthKind::inverse, maps}, region);
   return maps;
 }
 

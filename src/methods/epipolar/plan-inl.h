@@ -129,10 +129,8 @@ TYNDALL_FN bool divide_wedge(const Beam& beam, const Extent& extent, Wedge& wedg
   const float steps = first_lane(steps_across(detail, texels));
   const float width = length_of(wedge.per_cell.x, wedge.per_cell.y);
   const float by_grain = grain_cells(beam, extent, width);
-  const float fewest = std::max(std::max(wedge.steps > kHardSteps ? +kFewestSoftCells : +kFewestCells,
-                                         width * rates.per_light_ray / kChangePerCell) /
-                                    std::sqrt(detail.coarseness),
-                                by_grain);
+  const float by_count = (wedge.steps > kHardSteps ? +kFewestSoftCells : +kFewestCells) / detail.coarseness;
+  const float fewest = std::max(std::max(by_count, width * rates.per_light_ray / kChangePerCell), by_grain);
   // A whole number of cells to the step keeps the filter's tiling.
   const float cells = steps >= 1 ? steps * std::ceil(fewest / steps) : fewest;
   if (!(cells < kMostCells) || !(width > 0)) return false;

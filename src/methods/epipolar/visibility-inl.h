@@ -77,19 +77,23 @@ TYNDALL_BIG_FN Visibility<Steps> soft_steps(const Beam& beam, const Projected& t
   const Float top = min(around.nearest, ceiling);
   const Float range = max(top - max(around.farthest, floor_of_view), 1e-3F * (ceiling - floor_of_view));
 
-  // The light ray's own blocker starts a shadow at once, so it takes the nearest riser.
-  const Float own = select(finest.near - finest.far < 0.05F * range, lerp(finest.far, finest.near, finest.near_share),
-                           select(finest.near_share > 0.5F, finest.near, finest.far));
+  // The light ray's own blocker starts a shadow at once, so it takes the nearest riser. If it slopes, its nearer layer
+  // takes the one before.
+  const Mask level = finest.near - finest.far < 0.01F * range;
+  const Mask slopes = (!level) & (finest.near - finest.far < range * (1.F / kFree));
+  const Float own = select(level, lerp(finest.far, finest.near, finest.near_share),
+                           select(slopes | (finest.near_share <= 0.5F), finest.far, finest.near));
   const Float onset = (top - own) / max(range, 1e-30F);
   const Float taken =
       select((onset > 0.F) & (own > floor_of_view), clamp(floor(onset * kFree - phase + 0.5F), 0.F, kFree - 1.F), -1.F);
   Visibility<Steps> steps;
   steps.blocker[0] = top;
   for (int k = 0; k < kFree; ++k) {
+    const Float before = taken - static_cast<float>(k);
+    const Float even = top - range * ((static_cast<float>(k) + phase) / kFree);
     steps.blocker[k + 1] =
-        select(abs(taken - static_cast<float>(k)) < 0.5F, own, top - range * ((static_cast<float>(k) + phase) / kFree));
+        select(abs(before) < 0.5F, own, select(slopes & (abs(before - 1.F) < 0.5F), finest.near, even));
   }
-
   Float nearness[kTreads];
   Float treads[kTreads];
   for (int k = 0; k < kTreads; ++k) {
@@ -97,8 +101,7 @@ TYNDALL_BIG_FN Visibility<Steps> soft_steps(const Beam& beam, const Projected& t
     nearness[k] = k < kFree ? lerp(steps.blocker[k], steps.blocker[k + 1], 0.55F)
                             : steps.blocker[k] - range * ((1.1F - phase) / (2 * kFree));
     nearness[k] = max(nearness[k], floor_of_view + 1e-4F * range);
-    treads[k] =
-        select(finest.near - finest.far < 0.05F * range, where(own <= nearness[k], 1.F), finest.beyond(nearness[k]));
+    treads[k] = select(level, where(own <= nearness[k], 1.F), finest.beyond(nearness[k]));
   }
   soften(beam, texel, finest, around.nearest, nearness, treads);
 
