@@ -17,6 +17,7 @@ add_library(tyndall_core STATIC
   render/preview.cpp
   render/renderer.cpp
   render/transfers.cpp
+  render/viewpoint.cpp
   scene/light_table.cpp
   scene/parameters.cpp
   scene/scene_table.cpp

@@ -1,29 +1,26 @@
 #include "commands.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <chrono>
 
-#include "io/codec.h"
-#include "io/exr.h"
-#include "io/layers.h"
-#include "io/output.h"
-#include "io/shot.h"
+#include "console.h"
+#include "io/tools/check.h"
+#include "io/tools/check_picture.h"
+#include "io/tools/wedge.h"
 
 namespace tyndall::cli {
 namespace {
 
-io::Shot load(const ShotOptions& options) {
-  io::set_exr_threads(options.job.threads);
-  return {options.path, options.job.pass, options.overrides};
-}
-
-Device render_and_warn(Renderer& renderer, const io::Shot& shot, const Job& job, io::Image& output) {
-  output = shot.make_output();
-  const Report report = renderer.render(shot.scene(), shot.settings(), output.mutable_view(), job);
-  for (const std::string& warning : shot.warnings(report)) fmt::print(stderr, "tyndall: warning: {}\n", warning);
-  return report.device;
+void wedge(const ShotOptions& options, bool with_verdicts) {
+  Warnings warnings;
+  io::render_wedge(options.path, options.overrides, options.wedges, options.batch.job, options.batch.outputs,
+                   [&](const std::string& label, const io::Shot& shot, const Report& report) {
+                     warnings.print(shot.warnings(report));
+                     if (with_verdicts) fmt::print("{}\n  {}\n", label, fmt::join(io::judge(shot.scene()), "\n  "));
+                   });
 }
 
 double median(std::vector<double> values) {
@@ -33,33 +30,44 @@ double median(std::vector<double> values) {
 
 }  // namespace
 
-void render(const ShotOptions& options, const std::vector<std::filesystem::path>& outputs,
-            const std::vector<std::string>& layer_names) {
-  if (!layer_names.empty() && std::ranges::count(outputs, io::Format::exr, io::format_of) == 0) {
-    throw Error("--layers: only an EXR holds layers; add an output such as -o layers.exr");
+bool render(const ShotOptions& options) {
+  if (!options.wedges.empty()) {
+    wedge(options, false);
+    return true;
   }
-  io::Image image;
-  std::vector<io::Layer> layers;
-  {
-    // The inputs and the renderer's memory are freed before the encoders need theirs.
-    const io::Shot shot = load(options);
-    io::check_outputs(outputs, shot.inputs());
-    Job job = options.job;
-    layers = io::make_layers(layer_names, shot.scene(), shot.frame(), job.layers);
-    Renderer renderer;
-    render_and_warn(renderer, shot, job, image);
-  }
-  io::write_outputs(outputs, image, layers);
+  const io::ShotSource source(options.path, options.overrides);
+  Progress progress(source.frames().size());
+  io::render_frames(source, options.batch, [&](const io::FrameResult& result) { progress.add(result); });
+  return progress.finish();
 }
 
-void bench(ShotOptions options, int runs) {
-  options.job.pass = Pass::light;
-  Job& job = options.job;
+void check(ShotOptions options) {
+  std::vector<std::filesystem::path>& outputs = options.batch.outputs;
+  if (outputs.empty()) outputs.emplace_back(options.path.stem().string() + ".check.png");
+  // A blurred light is many, and its shadow map fits none of them.
+  options.overrides.push_back({"sequence.shutter=0", "check"});
+  if (options.wedges.empty()) {
+    const io::Shot shot(options.path, Pass::light, options.overrides);
+    io::check_outputs(outputs, shot.inputs());
+    Warnings().print(shot.warnings({}));
+    fmt::print("{}\n", fmt::join(io::judge(shot.scene()), "\n"));
+    io::write_outputs(outputs, io::check_picture(shot.scene()));
+  } else {
+    wedge(options, true);
+  }
+  fmt::print("picture: {}\n", outputs.front().string());
+}
+
+void bench(const ShotOptions& options, int runs) {
+  Job job = options.batch.job;
+  job.pass = Pass::light;
   job.renders = runs + 1;
-  const io::Shot shot = load(options);
+  const io::Shot shot(options.path, job.pass, options.overrides);
   Renderer renderer;
-  io::Image output;
-  job.device = render_and_warn(renderer, shot, job, output);  // the warm-up
+  io::Image output = shot.make_output();
+  const Report warm_up = renderer.render(shot.scene(), shot.settings(), output.mutable_view(), job);
+  Warnings().print(shot.warnings(warm_up));
+  job.device = warm_up.device;
   fmt::print("size {}x{}\nlights {}\n", output.width(), output.height(), shot.scene().lights.size());
   // On a card, the inputs stay there and so does the light.
   const GpuImage on_card = job.device == Device::cuda ? GpuImage(output.width(), output.height(), 3) : GpuImage();

@@ -4,22 +4,24 @@
 #include <string>
 #include <vector>
 
-#include "io/overrides.h"
-#include "tyndall/renderer.h"
+#include "io/tools/render_frames.h"
 
 namespace tyndall::cli {
 
-// What `render` and `bench` share.
+// What the commands that take a shot share.
 struct ShotOptions {
   std::filesystem::path path;
   std::vector<io::Override> overrides;
-  Job job;
+  std::vector<std::string> wedges;
+  io::Batch batch;
 };
 
-void render(const ShotOptions& options, const std::vector<std::filesystem::path>& outputs,
-            const std::vector<std::string>& layer_names);
+// Returns whether every frame was written.
+bool render(const ShotOptions& options);
+
+void check(ShotOptions options);
 
 // Times the light pass alone, from pixels in memory to pixels in memory.
-void bench(ShotOptions options, int runs);
+void bench(const ShotOptions& options, int runs);
 
 }  // namespace tyndall::cli

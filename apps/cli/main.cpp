@@ -3,14 +3,17 @@
 #include <CLI/CLI.hpp>
 
 #include <cstdio>
-#include <iostream>
 #include <new>
 #include <string>
 #include <vector>
 
 #include "commands.h"
-#include "io/layers.h"
-#include "io/reference_page.h"
+#include "console.h"
+#include "io/image/layers.h"
+#include "io/shot/reference_page.h"
+#include "io/threads.h"
+#include "io/tools/init.h"
+#include "io/tools/inspect.h"
 
 namespace tyndall::cli {
 namespace {
@@ -21,6 +24,11 @@ constexpr int kMaxThreads = 1024;
 
 struct Arguments {
   std::string shot;
+  std::string image;
+  std::string depth;
+  std::string layer;
+  std::string channel;
+  std::vector<std::string> wedges;
   std::vector<std::string> outputs;
   std::vector<std::string> assignments;
   std::vector<std::string> layers;
@@ -30,6 +38,9 @@ struct Arguments {
   std::string device = "auto";
   std::string frames;
   int runs = 7;
+  bool skip_existing = false;
+  bool json = false;
+  bool force = false;
   Job job;
 };
 
@@ -38,6 +49,7 @@ void add_shot_options(CLI::App& command, Arguments& arguments) {
   command.add_option("--set", arguments.assignments, "Change a key of the shot file; may be repeated")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+  command.add_option("--frames", arguments.frames, "Such as 3, 1-10 or 1-10x2, with commas between")->type_name("LIST");
   command.add_option("--quality", arguments.quality, "preview, final (the default), or the slow and exact reference");
   command.add_option("--method", arguments.method, "epipolar (the default) or march");
   command.add_option("--device", arguments.device, "auto (the default: whichever finishes sooner), cpu or cuda")
@@ -48,21 +60,35 @@ void add_shot_options(CLI::App& command, Arguments& arguments) {
       ->check(CLI::IsMember(vector_targets()));
 }
 
-ShotOptions shot_options(const Arguments& arguments) {
-  if (!arguments.frames.empty()) throw Error("--frames is not available in this version; render one frame at a time");
+CLI::Option* add_outputs(CLI::App& command, Arguments& arguments, const std::string& help) {
+  return command.add_option("-o,--output", arguments.outputs, help)->type_name("FILE")->allow_extra_args(false);
+}
 
-  ShotOptions options{arguments.shot, {}, arguments.job};
-  options.job.pass = arguments.pass == "light" ? Pass::light : Pass::composite;
-  if (arguments.device != "auto") options.job.device = arguments.device == "cpu" ? Device::cpu : Device::cuda;
+CLI::Option* add_wedges(CLI::App& command, Arguments& arguments) {
+  return command.add_option("--wedge", arguments.wedges, "Make a contact sheet of a key's values; may be repeated")
+      ->type_name("KEY=A,B,C")
+      ->allow_extra_args(false);
+}
+
+ShotOptions shot_options(const Arguments& arguments) {
+  ShotOptions options{
+      arguments.shot,
+      {},
+      arguments.wedges,
+      {{arguments.outputs.begin(), arguments.outputs.end()}, arguments.layers, arguments.job, arguments.skip_existing}};
+  Job& job = options.batch.job;
+  job.pass = arguments.pass == "light" ? Pass::light : Pass::composite;
+  if (arguments.device != "auto") job.device = arguments.device == "cpu" ? Device::cpu : Device::cuda;
   for (const std::string& assignment : arguments.assignments) {
     options.overrides.push_back({assignment, "--set " + assignment});
   }
-  const auto add_shorthand = [&](const std::string& name, const std::string& value) {
+  const auto add_shorthand = [&](const char* table, const char* name, const std::string& value) {
     if (value.empty()) return;
-    options.overrides.push_back({fmt::format("render.{}={}", name, value), fmt::format("--{} {}", name, value)});
+    options.overrides.push_back({fmt::format("{}.{}='{}'", table, name, value), fmt::format("--{} {}", name, value)});
   };
-  add_shorthand("quality", arguments.quality);
-  add_shorthand("method", arguments.method);
+  add_shorthand("render", "quality", arguments.quality);
+  add_shorthand("render", "method", arguments.method);
+  add_shorthand("sequence", "frames", arguments.frames);
   return options;
 }
 
@@ -73,18 +99,35 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
 
   CLI::App& render_command = *app.add_subcommand("render", "Add a shot's light to its plate");
-  render_command.add_option("-o,--output", arguments.outputs, "An EXR, PNG, JPEG, TIFF or DPX file; may be repeated")
-      ->required()
-      ->type_name("FILE")
-      ->allow_extra_args(false);
+  add_outputs(render_command, arguments,
+              "An EXR, PNG, JPEG, TIFF or DPX file, or a sequence such as out.####.exr; may be repeated")
+      ->required();
   render_command.add_option("--pass", arguments.pass, "composite (the default), or the light alone")
       ->check(CLI::IsMember({"composite", "light"}));
   render_command.add_option("--layers", arguments.layers, "Layers to add to an EXR, with commas between")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::IsMember(io::kLayerChoices));
-  render_command.add_option("--frames", arguments.frames)->group("");
+  render_command.add_flag("--skip-existing", arguments.skip_existing, "Leave out frames whose outputs are there");
+  add_wedges(render_command, arguments)->excludes("--layers", "--skip-existing");
   add_shot_options(render_command, arguments);
+
+  CLI::App& inspect_command = *app.add_subcommand("inspect", "Show what is understood of an image");
+  inspect_command.add_option("image", arguments.image, "A file or a sequence")->required()->type_name("FILE");
+  inspect_command.add_flag("--json", arguments.json, "As JSON");
+
+  CLI::App& init_command = *app.add_subcommand("init", "Write a shot file that puts a first shaft in a plate");
+  init_command.add_option("plate", arguments.image, "A file or a sequence")->required()->type_name("FILE");
+  init_command.add_option("-o,--output", arguments.shot, "The shot file")->required()->type_name("FILE");
+  init_command.add_option("--depth", arguments.depth, "The depth pass, if it is not in the plate")->type_name("FILE");
+  init_command.add_option("--channel", arguments.channel, "The depth channel, where there is doubt");
+  init_command.add_option("--layer", arguments.layer, "The colour layer, where there is doubt");
+  init_command.add_flag("--force", arguments.force, "Replace the shot file if it exists");
+
+  CLI::App& check_command = *app.add_subcommand("check", "Test whether a shot's depth, camera and shadow maps line up");
+  add_outputs(check_command, arguments, "The diagnostic picture; SHOT.check.png by default");
+  add_wedges(check_command, arguments);
+  add_shot_options(check_command, arguments);
 
   CLI::App& bench_command = *app.add_subcommand("bench", "Time a shot's light pass, in memory");
   bench_command.add_option("--runs", arguments.runs, "How many timed runs follow the warm-up")
@@ -100,12 +143,19 @@ int run(int argc, char** argv) {
     return app.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
     const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " ";
-    fmt::print(stderr, "tyndall: error: {}; see `tyndall {}--help`\n", error.what(), command);
+    print_error(fmt::format("{}; see `tyndall {}--help`", error.what(), command));
     return kUsageError;
   }
 
-  if (render_command.parsed()) {
-    render(shot_options(arguments), {arguments.outputs.begin(), arguments.outputs.end()}, arguments.layers);
+  io::set_threads(arguments.job.threads);
+  if (render_command.parsed()) return render(shot_options(arguments)) ? 0 : kFailure;
+  if (inspect_command.parsed()) {
+    fmt::print("{}", io::inspect(arguments.image, arguments.json));
+  } else if (init_command.parsed()) {
+    Warnings().print(io::init_shot(
+        {arguments.shot, arguments.image, arguments.depth, arguments.layer, arguments.channel, arguments.force}));
+  } else if (check_command.parsed()) {
+    check(shot_options(arguments));
   } else if (bench_command.parsed()) {
     bench(shot_options(arguments), arguments.runs);
   } else if (parameters_command.parsed()) {
@@ -118,7 +168,7 @@ int run(int argc, char** argv) {
 }
 
 int report(const char* message) {
-  std::cerr << "tyndall: error: " << message << '\n';
+  print_error(message);
   return kFailure;
 }
 
@@ -126,6 +176,7 @@ int report(const char* message) {
 }  // namespace tyndall::cli
 
 int main(int argc, char** argv) {
+  tyndall::cli::open_console();
   try {
     return tyndall::cli::run(argc, argv);
   } catch (const std::bad_alloc&) {

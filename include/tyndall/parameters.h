@@ -45,7 +45,6 @@ struct ParameterInfo {
   Range range{};                                // what is accepted, of a number or of each part of a colour
   Range slider{};                               // what a widget offers, for the same types
   std::span<const std::string_view> choices{};  // an enum's names, in the order of its enumerators
-  bool required = false;                        // a shot file must state it
   bool spatial = false;                         // three numbers are x, y and z
   std::string_view section{};
   std::string_view help{};
@@ -98,6 +97,8 @@ std::string volume_prefix(std::size_t index);
 
 // Throws InvalidParameter for `key` unless `value` is in `range`.
 void check_range(const std::string& key, double value, const Range& range);
+// The same for a value of any type. A matrix must be a pose, with any scale.
+void check_value(const std::string& key, const Value& value, const ParameterInfo& info);
 
 // Throws InvalidParameter for the first thing that cannot be rendered. Renderer::render calls it.
 void validate(const Scene& scene, const Settings& settings);

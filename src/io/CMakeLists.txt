@@ -1,37 +1,69 @@
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(OpenEXR 3.1 REQUIRED)
+find_package(TBB CONFIG REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 add_library(tyndall_io STATIC
-  channels.cpp
-  codec.cpp
-  color.cpp
-  document.cpp
-  exr.cpp
+  camera/header_camera.cpp
+  camera/pose.cpp
   files.cpp
-  image.cpp
-  image_file.cpp
-  layers.cpp
-  output.cpp
-  overrides.cpp
-  reference_page.cpp
-  schema.cpp
+  image/channels.cpp
+  image/codec.cpp
+  image/color.cpp
+  image/color_space.cpp
+  image/exr_deep.cpp
+  image/exr_reader.cpp
+  image/exr_writer.cpp
+  image/image.cpp
+  image/image_file.cpp
+  image/layers.cpp
+  image/metadata.cpp
+  image/output.cpp
+  image/snap.cpp
+  module.cpp
   shot.cpp
-  shot_file.cpp
+  shot/animation.cpp
+  shot/document.cpp
+  shot/frames.cpp
+  shot/image_loader.cpp
+  shot/literal.cpp
+  shot/number_table.cpp
+  shot/overrides.cpp
+  shot/placement.cpp
+  shot/reference_page.cpp
+  shot/schema.cpp
+  shot/shot_file.cpp
+  shot/shot_source.cpp
+  shot/shutter.cpp
+  shot/track.cpp
   text.cpp
-  transfer.cpp
+  threads.cpp
+  tools/check.cpp
+  tools/check_picture.cpp
+  tools/init.cpp
+  tools/inspect.cpp
+  tools/render_frames.cpp
+  tools/sheet.cpp
+  tools/wedge.cpp
 )
 target_include_directories(tyndall_io PUBLIC "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(tyndall_io
   PUBLIC tyndall_core
-  PRIVATE fmt::fmt OpenEXR::OpenEXR tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS}
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json OpenEXR::OpenEXR TBB::tbb tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS}
 )
 
-# The program looks for the module here, from the folder above its own, in a build tree and an installation alike.
-set(module_folder lib/tyndall)
-target_compile_definitions(tyndall_io PRIVATE TYNDALL_OIIO_MODULE="${module_folder}/oiio${CMAKE_SHARED_MODULE_SUFFIX}")
+# These handle text and no pixels, and take twice as long to compile when fully optimised.
+file(GLOB text_sources camera/*.cpp shot/*.cpp)
+set_source_files_properties(${text_sources} shot.cpp tools/init.cpp tools/inspect.cpp
+  PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-Og>")
 
-# Not find_package: Debian's configuration for OpenImageIO also demands its tools and OpenCV's headers.
+# The program looks for its modules here, from the folder above its own, in a build tree and an installation alike.
+set(module_folder lib/tyndall)
+target_compile_definitions(tyndall_io PRIVATE TYNDALL_MODULE_PATH="${module_folder}/{}${CMAKE_SHARED_MODULE_SUFFIX}")
+
+# Not find_package: Debian's configuration for OpenImageIO also demands its tools and OpenCV's headers, and that for
+# OpenColorIO has the wrong prefix.
 find_path(OIIO_INCLUDE_DIR OpenImageIO/imageio.h REQUIRED)
 find_library(OIIO_LIBRARY OpenImageIO REQUIRED)
 find_library(OIIO_UTIL_LIBRARY OpenImageIO_Util REQUIRED)
@@ -39,14 +71,25 @@ add_library(tyndall_openimageio INTERFACE)
 target_include_directories(tyndall_openimageio SYSTEM INTERFACE "${OIIO_INCLUDE_DIR}")
 target_link_libraries(tyndall_openimageio INTERFACE "${OIIO_LIBRARY}" "${OIIO_UTIL_LIBRARY}" Imath::Imath)
 
-add_library(tyndall_oiio_module MODULE oiio_module.cpp)
-target_include_directories(tyndall_oiio_module PRIVATE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(tyndall_oiio_module PRIVATE tyndall_openimageio)
-set_target_properties(tyndall_oiio_module PROPERTIES
-  CXX_VISIBILITY_PRESET hidden
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${module_folder}"
-  OUTPUT_NAME oiio
-  PREFIX ""
-)
-add_dependencies(tyndall_io tyndall_oiio_module)
-install(TARGETS tyndall_oiio_module LIBRARY DESTINATION "${module_folder}")
+find_path(OCIO_INCLUDE_DIR OpenColorIO/OpenColorIO.h REQUIRED)
+find_library(OCIO_LIBRARY OpenColorIO REQUIRED)
+add_library(tyndall_opencolorio INTERFACE)
+target_include_directories(tyndall_opencolorio SYSTEM INTERFACE "${OCIO_INCLUDE_DIR}")
+target_link_libraries(tyndall_opencolorio INTERFACE "${OCIO_LIBRARY}")
+
+function(add_module name library)
+  set(target tyndall_${name}_module)
+  add_library(${target} MODULE image/${name}_module.cpp)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
+  target_link_libraries(${target} PRIVATE ${library})
+  set_target_properties(${target} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${module_folder}"
+    OUTPUT_NAME ${name}
+    PREFIX ""
+  )
+  add_dependencies(tyndall_io ${target})
+  install(TARGETS ${target} LIBRARY DESTINATION "${module_folder}")
+endfunction()
+add_module(oiio tyndall_openimageio)
+add_module(ocio tyndall_opencolorio)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 namespace tyndall::io {
 
@@ -9,7 +10,10 @@ namespace tyndall::io {
 void check_readable(const std::filesystem::path& path);
 void check_writable(const std::filesystem::path& path);
 
-// A temporary name beside a target, so that the target is only ever whole. What is not committed is removed.
+std::string read_text_file(const std::filesystem::path& path);
+
+// A file that takes its target's name only once it is whole. Until then it has none, so a killed run leaves nothing.
+// Where the file system cannot do that, it has a hidden name, which the next attempt at the same target takes over.
 class StagedFile {
  public:
   explicit StagedFile(const std::filesystem::path& target);
@@ -19,12 +23,14 @@ class StagedFile {
   StagedFile& operator=(StagedFile&&) = delete;
   ~StagedFile();
 
-  [[nodiscard]] const std::filesystem::path& path() const { return temporary_; }
-  void commit() const { std::filesystem::rename(temporary_, target_); }
+  // Where to write.
+  [[nodiscard]] std::filesystem::path path() const;
+  void commit() const;
 
  private:
   std::filesystem::path target_;
-  std::filesystem::path temporary_;
+  std::filesystem::path hidden_;
+  int nameless_;  // a descriptor, or -1
 };
 
 }  // namespace tyndall::io

@@ -1,59 +1,53 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "io/image.h"
-#include "io/overrides.h"
-#include "io/shot_file.h"
+#include "io/shot/image_loader.h"
+#include "io/shot/placement.h"
+#include "io/shot/shot_source.h"
 #include "tyndall/renderer.h"
 
 namespace tyndall::io {
 
-// A shot file, read and validated, with the pixels that its scene points to.
+// One frame of a shot, validated, with the pixels that its scene points to.
 class Shot {
  public:
-  // Throws an Error that names the file, the line or key, and the remedy. The light pass does not decode the plate.
+  // Each throws an Error that names the file, the line or key, and the remedy. The light pass does not decode the
+  // plate.
+  Shot(const ShotSource& source, Pass pass, std::optional<int> frame, ImageCache& cache);
+  // The first frame.
+  Shot(const ShotSource& source, Pass pass);
   Shot(const std::filesystem::path& path, Pass pass, std::span<const Override> overrides = {});
-  Shot(const Shot&) = delete;
-  Shot(Shot&&) = default;
-  Shot& operator=(const Shot&) = delete;
-  Shot& operator=(Shot&&) = default;
-  ~Shot() = default;
 
   [[nodiscard]] const Scene& scene() const { return file_.scene; }
   [[nodiscard]] const Settings& settings() const { return file_.settings; }
-  [[nodiscard]] const Frame& frame() const { return frame_; }
+  [[nodiscard]] const OutputOptions& output_options() const { return file_.setup.output; }
+  [[nodiscard]] const Frame& frame() const { return plate_->frame; }
 
-  // The shot file and every image that it names.
+  // The shot file and every file that it names.
   [[nodiscard]] std::span<const std::filesystem::path> inputs() const { return inputs_; }
 
-  // An image to render into, over the plate's windows. A composite's has the plate's alpha and encoding.
+  // An image to render into, over the plate's windows. A composite's has the plate's alpha, encoding and passthrough.
   [[nodiscard]] Image make_output() const;
 
   // What the user should hear of a render that succeeded.
   [[nodiscard]] std::vector<std::string> warnings(const Report& report) const;
 
  private:
-  struct LightImages {
-    Image shadow;
-    Image cookie;
-  };
+  class Builder;
 
-  [[nodiscard]] std::filesystem::path locate(const std::string& file) const { return path_.parent_path() / file; }
-  void read_images(Pass pass);
-  void align_depth();
-  void attach_images();
-
-  std::filesystem::path path_;
+  Pass pass_;
   ShotFile file_;
   std::vector<std::filesystem::path> inputs_;
-  Frame frame_;  // the plate's, or without one the depth pass's
-  Image plate_;
-  Image depth_;
-  std::vector<LightImages> lights_;
+  SharedImage plate_;  // with no pixels where it is not needed, and with the depth pass's frame where there is none
+  std::vector<SharedImage> maps_;
+  std::string depth_file_;
+  std::vector<std::string> shadow_files_;  // of each light of the scene
+  std::vector<std::string> notes_;
 };
 
 }  // namespace tyndall::io

@@ -5,12 +5,24 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tyndall::io {
 
 std::string lower_case(std::string_view text);
 
 inline std::string_view first_line(std::string_view text) { return text.substr(0, text.find('\n')); }
+
+inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+// Without the white space at its ends.
+std::string_view trim(std::string_view text);
+
+// Empty pieces are kept.
+std::vector<std::string> split(std::string_view text, char separator);
+
+// The whole of the text, if that is a number.
+std::optional<double> to_number(std::string_view text);
 
 // With commas between.
 std::string join(std::span<const std::string> names);

@@ -6,7 +6,6 @@ namespace {
 
 constexpr auto kEdges = std::to_array<std::string_view>({"smooth", "hard"});
 constexpr auto kCameraTypes = std::to_array<std::string_view>({"perspective", "orthographic"});
-constexpr auto kUpAxes = std::to_array<std::string_view>({"none", "y", "z"});
 constexpr auto kVolumeShapes = std::to_array<std::string_view>({"box", "sphere"});
 constexpr auto kMethods = std::to_array<std::string_view>({"epipolar", "march"});
 constexpr auto kQualities = std::to_array<std::string_view>({"preview", "final", "reference"});
@@ -24,7 +23,7 @@ constexpr auto kSceneParameters = std::to_array<Parameter<Scene>>({
       .help = "Whether a silhouette's pixels share the light of both sides, as the plate's colours do."}},
 
     {member<Scene, &Scene::camera, &Camera::matrix>(),
-     {.key = "camera.matrix", .required = true, .section = "Camera",
+     {.key = "camera.matrix", .section = "Camera",
       .help = "Camera to world, with the translation in the last column. It looks down its -Z with +Y up."}},
     {member<Scene, &Scene::camera, &Camera::focal>(),
      {.key = "camera.focal", .unit = "mm", .range = kPositive, .slider = {8, 200}, .section = "Camera",

@@ -55,6 +55,8 @@ void check_matrix(const std::string& key, const Matrix& m) {
   }
 }
 
+}  // namespace
+
 void check_value(const std::string& key, const Value& value, const ParameterInfo& info) {
   if (const auto* number = std::get_if<double>(&value)) check_range(key, *number, info.range);
   if (const auto* number = std::get_if<std::optional<double>>(&value); number != nullptr && *number) {
@@ -72,6 +74,8 @@ void check_value(const std::string& key, const Value& value, const ParameterInfo
     throw InvalidParameter(key, "is none of its enum's values");
   }
 }
+
+namespace {
 
 template <class Owner>
 void check_table(std::span<const Parameter<Owner>> table, const Owner& owner, const std::string& prefix = {}) {

@@ -1,3 +1,4 @@
+find_package(nlohmann_json REQUIRED)
 find_package(OpenEXR REQUIRED)
 
 add_library(tyndall_io_fixture STATIC fixture.cpp)
@@ -11,17 +12,22 @@ target_link_libraries(tyndall_io_fixture PUBLIC tyndall_io OpenEXR::OpenEXR GTes
 add_dependencies(tyndall_io_fixture tyndall)
 
 add_executable(tyndall_io_tests
+  animation_test.cpp
   bad_input_test.cpp
+  camera_test.cpp
   color_test.cpp
   command_test.cpp
   controls_test.cpp
+  depth_test.cpp
   exr_test.cpp
   layers_test.cpp
   parameters_test.cpp
+  sequence_test.cpp
   shot_test.cpp
+  tools_test.cpp
   validate_test.cpp
 )
-target_link_libraries(tyndall_io_tests PRIVATE tyndall_io_fixture)
+target_link_libraries(tyndall_io_tests PRIVATE tyndall_io_fixture nlohmann_json::nlohmann_json)
 
 # A program apart, so that the other tests do not wait for OpenImageIO to load.
 add_executable(tyndall_format_tests formats_test.cpp)

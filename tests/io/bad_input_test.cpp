@@ -36,8 +36,9 @@ TEST_F(BadInput, MissingFiles) {
 }
 
 TEST_F(BadInput, DamagedImages) {
-  write_deep_exr("deep.exr");
-  expect_refusal("--set plate.depth.file=deep.exr", {"deep.exr", "deep image", "flatten"});
+  write_deep_exr("deep.exr", [](int, int) { return std::vector<DeepSample>{{1, 1}}; });
+  truncate_to_half("deep.exr");
+  expect_refusal("--set plate.depth.file=deep.exr", {"deep.exr is truncated"});
   truncate_to_half("plate.exr");
   expect_refusal("", {"shot.toml:2: plate.image: plate.exr is truncated", "again"});
   write_text("plate.exr", "");
@@ -76,7 +77,8 @@ TEST_F(BadInput, WrongTypes) {
 TEST_F(BadInput, MissingKeys) {
   expect_edit_refused("matrix", "#", {"shot.toml:5: camera.matrix: is missing"});
   expect_edit_refused("\"sun\"\nmatrix", "\"sun\"\n#", {"shot.toml:14: light[0].matrix: is missing"});
-  expect_edit_refused("depth", "#", {"shot.toml:1: plate.depth.file: is missing"});
+  expect_edit_refused("image = \"plate.exr\"\ndepth", "#", {"shot.toml:1: plate.image: is missing"});
+  expect_refusal("--pass light", {"shot.toml:1: plate.depth.file: is missing"});
   expect_edit_refused("image", "#", {"shot.toml:1: plate.image: is missing", "--pass light"});
   expect_edit_refused("name = \"key\"", "shadow = { kind = \"z\" }",
                       {"shot.toml:15: light[0].shadow.file: is missing"});
@@ -97,7 +99,7 @@ TEST_F(BadInput, SingularMatrix) {
   expect_edit_refused("[0, 1, 0, 0]", "[0, 0, 0, 0]", {"shot.toml:6: camera.matrix: is singular"});
 }
 
-TEST_F(BadInput, DepthOfAnotherSize) {
+TEST_F(BadInput, DepthOfAnotherShape) {
   write_exr_parts("small.exr", {{{{"Z", 1}}, {{0, 0, 8, 4}, {0, 0, 8, 4}}}});
   expect_refusal("--set plate.depth.file=small.exr", {"small.exr is 8x4 but plate.exr is 65x65"});
 }
@@ -118,10 +120,21 @@ TEST_F(BadInput, Usage) {
   expect_refusal("--threads -1", {"--threads"}, 2);
 }
 
-TEST_F(BadInput, WhatThisVersionLacks) {
-  for (const char* option : {"--frames 1-3"}) {
-    expect_refusal(option, {"not available in this version"});
-  }
+TEST_F(BadInput, Frames) {
+  expect_refusal("--frames 1-3", {"cannot write 3 frames to the one file out.exr", "out.####.exr"});
+  expect_refusal("--frames 1..3", {"--frames 1..3: sequence.frames:", "1-10x2"});
+  expect_refusal("--set 'plate.image=gone.####.exr'", {"no frame of gone.####.exr exists"});
+  expect_refusal("--set 'light.shadow.file=map.####.exr'", {"map.####.exr names a sequence", "--frames"});
+  expect_refusal("--set 'light.intensity={ keys = [[1, 0], [2, 1]] }'",
+                 {"light[0].intensity: is animated", "--frames"});
+}
+
+TEST_F(BadInput, AnOptionIsBlamedForWhatItBreaksElsewhere) {
+  expect_refusal("--set medium.height.falloff=2", {"error: --set medium.height.falloff=2: medium.height.up:"});
+  expect_refusal("--set plate.depth.channel=W", {"error: shot.toml:3 with --set plate.depth.channel=W: plate.depth:"});
+  write_text("shot.toml", replaced(kShot, "far = 1000", "near = 5"));
+  expect_refusal("--set medium.far=2 --set medium.albedo=1",
+                 {"error: shot.toml:12 with --set medium.far=2: medium.near:"});
 }
 
 TEST_F(BadInput, Outputs) {

@@ -1,4 +1,4 @@
-#include "io/color.h"
+#include "io/image/color.h"
 
 #include <cmath>
 #include <numeric>
@@ -13,7 +13,7 @@ using testing::Each;
 using testing::ElementsAre;
 using testing::FloatEq;
 
-constexpr Encoding kPng = {Format::png, 8, false, {Curve::srgb}, true};
+const Encoding kPng = {Format::png, 8, false, {Curve::srgb}, true};
 
 Image flat(const std::vector<float>& color) {
   Image image(ExrPart{}.frame, static_cast<int>(color.size()));
@@ -21,28 +21,47 @@ Image flat(const std::vector<float>& color) {
   return image;
 }
 
+float converted(const Conversion& convert, float value) {
+  std::array<float, 3> color = {value, value, value};
+  convert({color.data(), 1, 1, 3});
+  return color[1];
+}
+
 TEST(Transfer, MatchesPublishedValues) {
-  EXPECT_NEAR(Transfer{Curve::srgb}.decode(0.5F), 0.21404, 1e-5);
-  EXPECT_NEAR(Transfer{Curve::srgb}.encode(0.18F), 0.46136, 1e-5);
-  EXPECT_NEAR(Transfer{Curve::srgb}.encode(0.001F), 0.01292, 1e-7);
-  EXPECT_NEAR(Transfer{Curve::rec709}.encode(0.18F), 0.409, 5e-4);
-  EXPECT_NEAR((Transfer{Curve::gamma, 2.2F}.decode(0.5F)), 0.21764, 1e-5);
-  EXPECT_NEAR(Transfer{Curve::log}.decode(95.0F / 1023), 0, 1e-7);
-  EXPECT_NEAR(Transfer{Curve::log}.decode(685.0F / 1023), 1, 1e-6);
-  EXPECT_NEAR(Transfer{Curve::log}.decode(1), 13.52, 0.01);
+  EXPECT_NEAR(converted(decoder_for({Curve::srgb}), 0.5F), 0.21404, 1e-5);
+  EXPECT_NEAR(converted(encoder_for({Curve::srgb}), 0.18F), 0.46136, 1e-5);
+  // The toe that meets the curve at a tangent, whose slope the standard rounds to 12.92.
+  EXPECT_NEAR(converted(encoder_for({Curve::srgb}), 0.001F), 0.0129232, 1e-7);
+  EXPECT_NEAR(converted(encoder_for({Curve::rec709}), 0.18F), 0.409, 5e-4);
+  EXPECT_NEAR(converted(decoder_for({Curve::gamma, 2.2F}), 0.5F), 0.21764, 1e-5);
+  EXPECT_NEAR(converted(decoder_for({Curve::log}), 95.0F / 1023), 0, 1e-7);
+  EXPECT_NEAR(converted(decoder_for({Curve::log}), 685.0F / 1023), 1, 1e-6);
+  EXPECT_NEAR(converted(decoder_for({Curve::log}), 1), 13.52, 0.01);
 }
 
 TEST(Transfer, BringsEverySixteenBitCodeBack) {
   for (const Curve curve : {Curve::linear, Curve::srgb, Curve::rec709, Curve::log, Curve::gamma}) {
-    const Transfer transfer = {curve, 2.2F};
+    const Conversion decode = decoder_for({curve, 2.2F});
+    const Conversion encode = encoder_for({curve, 2.2F});
     for (int code = 0; code <= 65535; ++code) {
-      ASSERT_EQ(std::lround(transfer.encode(transfer.decode(static_cast<float>(code) / 65535)) * 65535), code);
+      ASSERT_EQ(std::lround(converted(encode, converted(decode, static_cast<float>(code) / 65535)) * 65535), code);
     }
   }
 }
 
+TEST(Primaries, AreKnownByTheNamesThatConfigsUse) {
+  for (const char* name : {"ACEScg", "ACES - ACEScg", "lin_ap1_scene", "Linear ACEScg"}) {
+    EXPECT_EQ(describe(primaries_named(name).value()), "ACEScg") << name;
+  }
+  for (const char* name :
+       {"Linear Rec.709 (sRGB)", "lin_rec709_scene", "Utility - Linear - sRGB", "scene-linear Rec.709-sRGB"}) {
+    EXPECT_EQ(primaries_named(name), kRec709) << name;
+  }
+  for (const char* name : {"", "Linear", "sRGB", "ACEScct", "Rec.709"}) EXPECT_FALSE(primaries_named(name)) << name;
+}
+
 TEST(Dither, KeepsTheMeanBetweenTwoCodes) {
-  const float light = kPng.transfer.decode(100.3F / 255);
+  const float light = converted(decoder_for(kPng.transfer), 100.3F / 255);
   Image image = flat({light, light, light});
   encode_color(image, kPng);
   EXPECT_THAT(image.pixels, Each(AnyOf(FloatEq(100.0F / 255), FloatEq(101.0F / 255))));

@@ -2,7 +2,6 @@
 #include <ImfChannelList.h>
 
 #include <cmath>
-#include <numbers>
 
 #include "fixture.h"
 
@@ -17,9 +16,6 @@ using testing::MatchesRegex;
 using testing::Pointwise;
 
 using Command = InFolder;
-
-// What a ray of length d gathers in kShot.
-float gathered(double d) { return static_cast<float>((1 - std::exp(-0.1 * d)) / (4 * std::numbers::pi)); }
 
 // A ray's length for each unit of planar depth.
 float stretch(int x, int y) {

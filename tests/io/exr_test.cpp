@@ -1,9 +1,11 @@
 #include <ImfChannelList.h>
+#include <ImfStandardAttributes.h>
 
+#include <array>
 #include <cmath>
 
 #include "fixture.h"
-#include "io/output.h"
+#include "io/image/output.h"
 
 namespace tyndall::io {
 namespace {
@@ -41,7 +43,7 @@ TEST_F(Exr, PrefersChannelsOutsideAnyLayer) {
 TEST_F(Exr, ListsTheCandidatesRatherThanGuess) {
   write_exr("a.exr", rgb("bg.Combined.", 1, rgb("fg.Combined.", 1, {{"bg.Depth.Z", 1}, {"fg.Depth.Z", 1}})));
   EXPECT_THAT(error_from([] { read_color("a.exr"); }), HasSubstr("set `layer` to one of bg.Combined, fg.Combined"));
-  EXPECT_THAT(error_from([] { read_depth("a.exr"); }), HasSubstr("set `channel` to one of bg.Combined.B, "));
+  EXPECT_THAT(error_from([] { read_depth("a.exr"); }), HasSubstr("set `channel` to one of bg.Depth.Z, fg.Depth.Z"));
 }
 
 TEST_F(Exr, ReadsAcrossParts) {
@@ -75,6 +77,55 @@ TEST_F(Exr, KeepsEveryBitOfAFloatAndTheWindows) {
   EXPECT_EQ(back.frame.data_window, image.frame.data_window);
   EXPECT_EQ(back.frame.display_window, image.frame.display_window);
   EXPECT_EQ(back.frame.pixel_aspect, 1.5);
+}
+
+TEST_F(Exr, PassesOtherChannelsPartsAndMetadataThrough) {
+  const Frame frame = {{-3, 2, 70, 40}, {0, 0, kSide, kSide}, 1.5};
+  const auto ramp = [](int x, int y) { return 5 + static_cast<float>(x + 100 * y) / 7; };
+  const std::vector<Plane> planes = {{"R", 1, Imf::HALF},    {"G", 1, Imf::HALF}, {"B", 1, Imf::HALF},
+                                     {"A", 1.F / 3},         {"Z", ramp},         {"N.X", ramp, Imf::HALF},
+                                     {"id", ramp, Imf::UINT}};
+  write_exr_parts("plate.exr", {{{{"mask", ramp}}, frame, "first", {}, true},
+                                {planes, frame, "beauty", {{"owner", {{}, "Zoë"}}}, true}});
+  const std::string command = "render shot.toml -o out.exr --set plate.depth.channel=beauty.Z ";
+  ASSERT_EQ(run_tyndall(command).err, "");
+  const Imf::Header header = read_exr_header("out.exr");
+  EXPECT_EQ(Imf::owner(header), "Zoë");
+  EXPECT_EQ(header.dataWindow(), read_exr_header("plate.exr").dataWindow());
+  EXPECT_EQ(header.pixelAspectRatio(), 1.5);
+  for (const Plane& plane : planes) {
+    EXPECT_EQ(header.channels()[plane.name].type, plane.type) << plane.name;
+    const bool lit = plane.name == "R" || plane.name == "G" || plane.name == "B";
+    EXPECT_EQ(read_exr_bytes("out.exr", plane.name) == read_exr_bytes("plate.exr", plane.name, 1), !lit) << plane.name;
+  }
+  EXPECT_EQ(read_exr_header("out.exr", 1).tileDescription().mode, Imf::MIPMAP_LEVELS);
+  EXPECT_TRUE(read_exr_bytes("out.exr", "mask", 1) == read_exr_bytes("plate.exr", "mask", 0));
+
+  ASSERT_EQ(run_tyndall(command + "--set output.passthrough=false").status, 0);
+  EXPECT_EQ(ImageFile("out.exr").parts().size(), 1);
+  EXPECT_EQ(read_exr_header("out.exr").channels().findChannel("Z"), nullptr);
+}
+
+TEST_F(Exr, KeepsEveryBitOfAPixelThatGetsNoLight) {
+  const auto odd = [](int x, int /*y*/) {
+    return std::array{NAN, -NAN, INFINITY, -INFINITY, -0.F, -2.5F, 6e-8F, 65504.F, 0.1F}.at(x % 9);
+  };
+  for (const Imf::PixelType type : {Imf::HALF, Imf::FLOAT}) {
+    write_exr("plate.exr", {{"R", odd, type}, {"G", odd, type}, {"B", odd, type}, {"A", odd, type}, {"Z", 10}});
+    // A beam across the bottom of the frame.
+    ASSERT_EQ(
+        run_tyndall("render shot.toml -o out.exr --set light.type=spot --set light.fov=10 --set light.intensity=99 "
+                    "--set 'light.position=[9,-3,-5]' --set 'light.rotation=[0,90,0]'")
+            .err,
+        "");
+    for (const char* channel : {"R", "G", "B"}) {
+      const std::string before = read_exr_bytes("plate.exr", channel);
+      const std::string after = read_exr_bytes("out.exr", channel);
+      EXPECT_TRUE(before.substr(0, before.size() / 2) == after.substr(0, before.size() / 2));
+      EXPECT_FALSE(before == after);
+    }
+    EXPECT_TRUE(read_exr_bytes("plate.exr", "A") == read_exr_bytes("out.exr", "A"));
+  }
 }
 
 TEST_F(Exr, NeverOverflowsAHalf) {

@@ -1,22 +1,29 @@
 #include "fixture.h"
 
 #include <ImfChannelList.h>
+#include <ImfDeepFrameBuffer.h>
 #include <ImfDeepScanLineOutputFile.h>
+#include <ImfDeepTiledOutputFile.h>
 #include <ImfFrameBuffer.h>
-#include <ImfInputFile.h>
+#include <ImfInputPart.h>
+#include <ImfMultiPartInputFile.h>
 #include <ImfMultiPartOutputFile.h>
 #include <ImfOutputPart.h>
 #include <ImfPartType.h>
+#include <ImfStandardAttributes.h>
+#include <ImfTiledOutputPart.h>
 #include <half.h>
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <deque>
 #include <fstream>
+#include <numbers>
 #include <sstream>
 
-#include "io/image_file.h"
+#include "io/image/image_file.h"
 
 namespace tyndall::io {
 namespace {
@@ -33,9 +40,21 @@ Imf::Slice tabulate(const Plane& plane, const Rect& window, std::vector<Sample>&
   return Imf::Slice::Make(plane.type, samples.data(), corners(window));
 }
 
+void insert(Imf::Header& header, const std::string& name, const Attribute& attribute) {
+  const std::vector<float> n(attribute.numbers.begin(), attribute.numbers.end());
+  if (n.empty()) header.insert(name, Imf::StringAttribute(attribute.text));
+  if (n.size() == 1) header.insert(name, Imf::FloatAttribute(n[0]));
+  if (n.size() == 8) Imf::addChromaticities(header, {{n[0], n[1]}, {n[2], n[3]}, {n[4], n[5]}, {n[6], n[7]}});
+  if (n.size() != 16) return;
+  Imath::M44f matrix;
+  for (int i = 0; i < 16; ++i) matrix[i / 4][i % 4] = n[i];
+  header.insert(name, Imf::M44fAttribute(matrix));
+}
+
 }  // namespace
 
 void InFolder::SetUp() {
+  unsetenv("OCIO");  // NOLINT(concurrency-mt-unsafe): tests run on one thread.
   std::string name = (fs::temp_directory_path() / "tyndall tést XXXXXX").string();
   ASSERT_NE(mkdtemp(name.data()), nullptr);
   folder_ = name;
@@ -75,11 +94,13 @@ void write_exr(const fs::path& path, const std::vector<Plane>& planes) { write_e
 
 void write_exr_parts(const fs::path& path, const std::vector<ExrPart>& parts) {
   std::vector<Imf::Header> headers;
-  for (const auto& [planes, frame, name] : parts) {
+  for (const auto& [planes, frame, name, attributes, tiled] : parts) {
     Imf::Header& header = headers.emplace_back(corners(frame.display_window), corners(frame.data_window),
                                                static_cast<float>(frame.pixel_aspect));
     header.setName(name);
-    header.setType(Imf::SCANLINEIMAGE);
+    header.setType(tiled ? Imf::TILEDIMAGE : Imf::SCANLINEIMAGE);
+    if (tiled) header.setTileDescription(Imf::TileDescription(16, 16, Imf::MIPMAP_LEVELS));
+    for (const auto& [key, attribute] : attributes) insert(header, key, attribute);
     header.compression() = Imf::NO_COMPRESSION;
     for (const Plane& plane : planes) header.channels().insert(plane.name, Imf::Channel(plane.type));
   }
@@ -90,10 +111,21 @@ void write_exr_parts(const fs::path& path, const std::vector<ExrPart>& parts) {
     const Rect& window = part.frame.data_window;
     std::deque<std::vector<float>> floats;
     std::deque<std::vector<Imath::half>> halves;
+    std::deque<std::vector<unsigned>> wholes;
     Imf::FrameBuffer buffer;
     for (const Plane& plane : part.planes) {
-      buffer.insert(plane.name, plane.type == Imf::HALF ? tabulate(plane, window, halves.emplace_back())
-                                                        : tabulate(plane, window, floats.emplace_back()));
+      buffer.insert(plane.name, plane.type == Imf::HALF   ? tabulate(plane, window, halves.emplace_back())
+                                : plane.type == Imf::UINT ? tabulate(plane, window, wholes.emplace_back())
+                                                          : tabulate(plane, window, floats.emplace_back()));
+    }
+    if (part.tiled) {
+      // Each smaller level is a corner of the first, so a reader that took one would be found out.
+      Imf::TiledOutputPart output(file, number++);
+      output.setFrameBuffer(buffer);
+      for (int level = 0; level < output.numLevels(); ++level) {
+        output.writeTiles(0, output.numXTiles(level) - 1, 0, output.numYTiles(level) - 1, level);
+      }
+      continue;
     }
     Imf::OutputPart output(file, number++);
     output.setFrameBuffer(buffer);
@@ -101,20 +133,62 @@ void write_exr_parts(const fs::path& path, const std::vector<ExrPart>& parts) {
   }
 }
 
-void write_deep_exr(const fs::path& path) {
-  Imf::Header header(kSide, kSide);
-  header.setType(Imf::DEEPSCANLINE);
-  header.compression() = Imf::NO_COMPRESSION;
-  header.channels().insert("Z", Imf::Channel(Imf::FLOAT));
-  const Imf::DeepScanLineOutputFile file(path.c_str(), header);
+void write_exr(const fs::path& path, const std::vector<Plane>& planes, const Attributes& attributes) {
+  write_exr_parts(path, {{.planes = planes, .attributes = attributes}});
 }
 
-Imf::Header read_exr_header(const fs::path& path) { return Imf::InputFile(path.c_str()).header(); }
+void write_deep_exr(const fs::path& path, const DeepPixels& pixels, bool tiled) {
+  Imf::Header header(kSide, kSide);
+  header.setType(tiled ? Imf::DEEPTILE : Imf::DEEPSCANLINE);
+  header.compression() = Imf::ZIPS_COMPRESSION;
+  std::deque<std::vector<DeepSample>> samples;
+  std::vector<unsigned> counts;
+  for (int i = 0; i < kSide * kSide; ++i) counts.push_back(samples.emplace_back(pixels(i % kSide, i / kSide)).size());
+  Imf::DeepFrameBuffer buffer;
+  buffer.insertSampleCountSlice(Imf::Slice::Make(Imf::UINT, counts.data(), header.dataWindow()));
+  std::deque<std::vector<float*>> starts;
+  for (const auto& [name, member] :
+       {std::pair("Z", &DeepSample::z), std::pair("A", &DeepSample::alpha), std::pair("R", &DeepSample::red),
+        std::pair("G", &DeepSample::red), std::pair("B", &DeepSample::red)}) {
+    header.channels().insert(name, Imf::Channel(Imf::FLOAT));
+    starts.emplace_back();
+    for (auto& list : samples) starts.back().push_back(list.empty() ? nullptr : &(list.front().*member));
+    buffer.insert(name, Imf::DeepSlice(Imf::FLOAT, reinterpret_cast<char*>(starts.back().data()), sizeof(float*),
+                                       sizeof(float*) * kSide, sizeof(DeepSample)));
+  }
+  if (tiled) {
+    header.setTileDescription(Imf::TileDescription(16, 16));
+    Imf::DeepTiledOutputFile file(path.c_str(), header);
+    file.setFrameBuffer(buffer);
+    file.writeTiles(0, file.numXTiles() - 1, 0, file.numYTiles() - 1);
+  } else {
+    Imf::DeepScanLineOutputFile file(path.c_str(), header);
+    file.setFrameBuffer(buffer);
+    file.writePixels(kSide);
+  }
+}
+
+Imf::Header read_exr_header(const fs::path& path, int part) {
+  return Imf::MultiPartInputFile(path.c_str()).header(part);
+}
+
+std::string read_exr_bytes(const fs::path& path, const std::string& channel, int part) {
+  Imf::MultiPartInputFile file(path.c_str());
+  Imf::InputPart input(file, part);
+  const Imath::Box2i window = input.header().dataWindow();
+  const Imf::PixelType type = input.header().channels()[channel].type;
+  std::string bytes((type == Imf::HALF ? 2 : 4) * (window.size().x + 1) * (window.size().y + 1), 0);
+  Imf::FrameBuffer buffer;
+  buffer.insert(channel, Imf::Slice::Make(type, bytes.data(), window));
+  input.setFrameBuffer(buffer);
+  input.readPixels(window.min.y, window.max.y);
+  return bytes;
+}
 
 Image read_color(const fs::path& path, const std::string& layer) {
   Image image;
   ImageFile file(path);
-  file.request_color(image, layer);
+  file.request_color(image, file.color(layer));
   file.decode();
   return image;
 }
@@ -122,7 +196,7 @@ Image read_color(const fs::path& path, const std::string& layer) {
 Image read_depth(const fs::path& path, const std::string& channel) {
   Image image;
   ImageFile file(path);
-  file.request_depth(image, channel);
+  file.request_depth(image, file.depth(channel));
   file.decode();
   return image;
 }
@@ -134,8 +208,14 @@ Shot load(const std::vector<std::string>& assignments, Pass pass) {
   return {"shot.toml", pass, overrides};
 }
 
-Outcome run_tyndall(const std::string& arguments) {
-  const std::string command = "\"" TYNDALL_PROGRAM "\" " + arguments + " >stdout 2>stderr";
+std::string load_error(const std::vector<std::string>& assignments) {
+  return error_from([&] { load(assignments); });
+}
+
+float gathered(double d) { return static_cast<float>((1 - std::exp(-0.1 * d)) / (4 * std::numbers::pi)); }
+
+Outcome run_tyndall(const std::string& arguments, const std::string& prefix) {
+  const std::string command = prefix + " \"" TYNDALL_PROGRAM "\" " + arguments + " >stdout 2>stderr";
   const int status = std::system(command.c_str());  // NOLINT(concurrency-mt-unsafe): tests run on one thread.
   Outcome outcome = {WEXITSTATUS(status), read_text("stdout"), read_text("stderr")};
   fs::remove("stdout");

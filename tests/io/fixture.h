@@ -55,7 +55,17 @@ struct ExrPart {
   std::vector<Plane> planes;
   Frame frame = {{0, 0, kSide, kSide}, {0, 0, kSide, kSide}};
   std::string name = "main";
+  Attributes attributes{};  // stored as text, a float, chromaticities or a matrix, by how many numbers each has
+  bool tiled = false;       // and mip-mapped
 };
+
+struct DeepSample {
+  float z;
+  float alpha;
+  float red = 0;
+};
+
+using DeepPixels = std::function<std::vector<DeepSample>(int, int)>;
 
 struct Outcome {
   int status = 0;
@@ -82,17 +92,24 @@ std::vector<std::string> folder_listing();
 
 void write_exr(const std::filesystem::path& path, const std::vector<Plane>& planes);
 void write_exr_parts(const std::filesystem::path& path, const std::vector<ExrPart>& parts);
-void write_deep_exr(const std::filesystem::path& path);
-Imf::Header read_exr_header(const std::filesystem::path& path);
+void write_exr(const std::filesystem::path& path, const std::vector<Plane>& planes, const Attributes& attributes);
+void write_deep_exr(const std::filesystem::path& path, const DeepPixels& pixels, bool tiled = false);
+Imf::Header read_exr_header(const std::filesystem::path& path, int part = 0);
+// A channel's samples, as they are stored.
+std::string read_exr_bytes(const std::filesystem::path& path, const std::string& channel, int part = 0);
 
 // These two are the code under test.
 Image read_color(const std::filesystem::path& path, const std::string& layer = {});
 Image read_depth(const std::filesystem::path& path, const std::string& channel = {});
 
 Shot load(const std::vector<std::string>& assignments = {}, Pass pass = Pass::composite);
+std::string load_error(const std::vector<std::string>& assignments = {});
 
-// Runs the real program through the shell.
-Outcome run_tyndall(const std::string& arguments);
+// What a ray of length d gathers in kShot.
+float gathered(double d);
+
+// Runs the real program through the shell, after `prefix`. No OpenColorIO config is set unless that sets one.
+Outcome run_tyndall(const std::string& arguments, const std::string& prefix = {});
 
 std::vector<float> pixel(const ImageView& image, int x, int y);
 

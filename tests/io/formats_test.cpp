@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "fixture.h"
-#include "io/output.h"
+#include "io/image/output.h"
 
 namespace tyndall::io {
 namespace {
@@ -144,6 +144,72 @@ TEST_F(Formats, GiveAnUnlitPlateBackAsItWas) {
   expect_same(".tif", 4, 8, {});
   expect_same(".dpx", 3, 10, {{"dpx:Transfer", "Printing density"}});
   expect_same(".dpx", 3, 12, {{"dpx:Transfer", "ITU-R 709-4"}});
+}
+
+const io::Attributes kAcesCg = {{"chromaticities", {{0.713, 0.293, 0.165, 0.83, 0.128, 0.044, 0.32168, 0.33767}, ""}}};
+// Rec. 709's red, from the ACES documents' matrix.
+constexpr std::array kRedInAcesCg = {0.6131F, 0.0702F, 0.0206F};
+
+void write_red_plate(const io::Attributes& attributes) {
+  write_exr("plate.exr", {{"R", kRedInAcesCg[0]}, {"G", kRedInAcesCg[1]}, {"B", kRedInAcesCg[2]}, {"Z", 10}},
+            attributes);
+}
+
+TEST_F(Formats, KeepAcesCgAndConvertCookiesAndPreviews) {
+  store("red.png", 3, OIIO::TypeUInt8, {1, 0, 0});
+  write_exr("unlabelled.exr", {{"R", 1}, {"G", 0}, {"B", 0}});
+  const auto cookie = [](const std::string& file, const std::string& space = "") {
+    return pixel(load({"light.cookie.file=" + file, "plate.colorspace=" + space}).scene().lights[0].cookie.image, 0, 0);
+  };
+  EXPECT_THAT(cookie("red.png"), ElementsAre(1, 0, 0));
+  EXPECT_THAT(cookie("red.png", "ACEScg"), Pointwise(FloatNear(2e-4F), kRedInAcesCg));
+  for (const io::Attributes& label : {io::Attributes{{"arnold/color_space", {{}, "ACEScg"}}}, kAcesCg}) {
+    write_red_plate(label);
+    EXPECT_THAT(cookie("red.png"), Pointwise(FloatNear(2e-4F), kRedInAcesCg));
+    EXPECT_THAT(cookie("unlabelled.exr"), ElementsAre(1, 0, 0));
+  }
+  ASSERT_EQ(run_tyndall("render shot.toml --set light.intensity=0 -o out.exr -o out.png").err, "");
+  EXPECT_TRUE(read_color("out.exr").pixels == read_color("plate.exr").pixels);
+  EXPECT_EQ(describe(read_color("out.exr").primaries.value()), "ACEScg");
+  EXPECT_THAT(pixel(read_color("out.png").view(), 0, 0), Pointwise(FloatNear(0.01F), {1, 0, 0}));
+}
+
+TEST_F(Formats, FollowTheOpenColorIoConfig) {
+  write_text("studio.ocio", R"(ocio_profile_version: 2
+roles: {default: ACEScg, scene_linear: ACEScg}
+displays:
+  Monitor: [!<View> {name: Root, colorspace: root}, !<View> {name: Plain, colorspace: ACEScg}]
+colorspaces:
+  - !<ColorSpace> {name: ACEScg}
+  - !<ColorSpace> {name: root, to_scene_reference: !<ExponentTransform> {value: 2}}
+)");
+  const auto render = [](const std::string& options) {
+    return run_tyndall("render shot.toml --set light.intensity=0 " + options, "OCIO=studio.ocio").err;
+  };
+  EXPECT_EQ(render("-o default.png"), "");
+  EXPECT_NEAR(fetch("default.png").signal[0], 0.5, 1. / 255);
+  EXPECT_EQ(render("-o plain.png --set output.view=Plain"), "");
+  EXPECT_NEAR(fetch("plain.png").signal[0], 0.25, 1. / 255);
+
+  store("in.tif", 3, OIIO::TypeUInt16, {0.6F});
+  EXPECT_EQ(render("-o out.exr -o out.tif --set plate.image=in.tif --set plate.colorspace=root"), "");
+  EXPECT_NEAR(read_color("out.exr").pixels[0], 0.36, 1e-5);
+  EXPECT_EQ(describe(read_color("out.exr").primaries.value()), "ACEScg");
+  EXPECT_TRUE(fetch("out.tif").signal == fetch("in.tif").signal);
+
+  EXPECT_THAT(render("-o out.png --set output.view=Film"), HasSubstr("no view \"Film\"; choose from Root, Plain"));
+  EXPECT_THAT(load_error({"plate.colorspace=root"}), HasSubstr("\"root\" needs an OpenColorIO config; set $OCIO"));
+}
+
+TEST_F(Formats, NeedTheRangeOfIntegerDepth) {
+  store("z.png", 1, OIIO::TypeUInt16, {0.2F});
+  EXPECT_THAT(load_error({"plate.depth={ file = 'z.png' }"}),
+              HasSubstr("holds integers, which run from 0 to 1; set `range`"));
+  ASSERT_EQ(run_tyndall("render shot.toml -o out.exr --pass light --set \"plate.depth={ file = 'z.png', range = [2, "
+                        "42], kind = 'z' }\"")
+                .err,
+            "");
+  EXPECT_NEAR(*read_color("out.exr").view().at(kCentre, kCentre), gathered(10), 2e-4);
 }
 
 TEST_F(Formats, AreRefusedWhenTruncated) {

@@ -31,9 +31,9 @@ float blue(const std::string& layer) { return *read_depth("out.exr", layer + "B"
 
 TEST_F(LayerFile, HoldsOnlyWhatIsAsked) {
   render("");
-  EXPECT_THAT(channels_of("out.exr"), ElementsAre("B", "G", "R"));
+  EXPECT_THAT(channels_of("out.exr"), ElementsAre("B", "G", "R", "Z"));
   render("--layers haze,depth -o out.png");
-  EXPECT_THAT(channels_of("out.exr"), ElementsAre("B", "G", "R", "haze.B", "haze.G", "haze.R", "light_depth.Z"));
+  EXPECT_THAT(channels_of("out.exr"), ElementsAre("B", "G", "R", "Z", "haze.B", "haze.G", "haze.R", "light_depth.Z"));
   EXPECT_EQ(read_color("out.png").width(), kSide);
 }
 

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "fixture.h"
-#include "io/reference_page.h"
-#include "io/schema.h"
+#include "io/shot/reference_page.h"
+#include "io/shot/schema.h"
 
 namespace tyndall::io {
 namespace {

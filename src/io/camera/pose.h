@@ -1,0 +1,28 @@
+// Object-to-world matrices, from the other ways of saying where a camera or light is.
+#pragma once
+
+#include "optics/geometry.h"
+#include "tyndall/scene.h"
+
+namespace tyndall::io {
+
+// The first letter's turn comes first, and each is about an axis of the world.
+enum class RotationOrder { none, xyz, xzy, yxz, yzx, zxy, zyx };
+
+Matrix matrix_from(Double3 position, Double3 right, Double3 up, Double3 forward);
+
+// The order matters only to a rotation about more than one axis.
+bool needs_order(const Vector& degrees);
+Matrix matrix_from_rotation(const Vector& position, const Vector& degrees, RotationOrder order);
+
+// Level, with `up` the world's. The target is not the position.
+Matrix matrix_from_target(const Vector& position, const Vector& target, UpAxis up, bool mirrored);
+
+// As a camera is in a left-handed world.
+bool is_mirrored(const Matrix& matrix);
+
+// The full angle in degrees of a picture this wide at depth 1, and back.
+inline double fov_of(double width) { return 2 * std::atan(width / 2) / kRadians; }
+inline double width_of(double fov) { return 2 * std::tan(fov / 2 * kRadians); }
+
+}  // namespace tyndall::io

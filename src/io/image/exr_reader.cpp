@@ -1,0 +1,165 @@
+#include <ImfChromaticitiesAttribute.h>
+#include <ImfDoubleAttribute.h>
+#include <ImfFloatAttribute.h>
+#include <ImfFrameBuffer.h>
+#include <ImfInputPart.h>
+#include <ImfIntAttribute.h>
+#include <ImfMatrixAttribute.h>
+#include <ImfPartType.h>
+#include <ImfStringAttribute.h>
+#include <ImfVecAttribute.h>
+#include <half.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "io/image/exr.h"
+#include "io/image/metadata.h"
+#include "io/text.h"
+#include "io/threads.h"
+#include "tyndall/error.h"
+
+namespace tyndall::io {
+namespace {
+
+Rect to_rect(const Imath::Box2i& box) { return {box.min.x, box.min.y, box.size().x + 1, box.size().y + 1}; }
+
+std::size_t sample_bytes(Imf::PixelType type) { return type == Imf::HALF ? 2 : 4; }
+
+// If the attribute is a Value, which is so many Numbers and nothing else.
+template <class Value, class Number>
+void take_numbers(const Imf::Attribute& stored, Attribute& attribute) {
+  const auto* typed = dynamic_cast<const Imf::TypedAttribute<Value>*>(&stored);
+  if (typed == nullptr) return;
+  std::vector<Number> numbers(sizeof(Value) / sizeof(Number));
+  std::memcpy(numbers.data(), &typed->value(), sizeof(Value));
+  attribute.numbers.assign(numbers.begin(), numbers.end());
+}
+
+Attribute to_attribute(const Imf::Attribute& stored) {
+  Attribute attribute;
+  if (const auto* text = dynamic_cast<const Imf::StringAttribute*>(&stored)) {
+    attribute.text = text->value();
+    if (const auto number = to_number(trim(attribute.text))) attribute.numbers = {*number};
+  }
+  take_numbers<int, int>(stored, attribute);
+  take_numbers<float, float>(stored, attribute);
+  take_numbers<double, double>(stored, attribute);
+  take_numbers<Imath::V2f, float>(stored, attribute);
+  take_numbers<Imath::M44f, float>(stored, attribute);
+  take_numbers<Imath::M44d, double>(stored, attribute);
+  take_numbers<Imf::Chromaticities, float>(stored, attribute);
+  return attribute;
+}
+
+Part describe_part(const Imf::Header& header) {
+  Part part{header.hasName() ? header.name() : "",
+            {to_rect(header.dataWindow()), to_rect(header.displayWindow()), header.pixelAspectRatio()},
+            {},
+            header.hasType() && Imf::isDeepData(header.type())};
+  for (auto it = header.channels().begin(); it != header.channels().end(); ++it) {
+    part.channels.push_back({it.name(), {.bits = it.channel().type == Imf::HALF ? 16 : 32}});
+  }
+  for (auto it = header.begin(); it != header.end(); ++it)
+    part.attributes[lower_case(it.name())] = to_attribute(it.attribute());
+  return part;
+}
+
+template <class Sample>
+void widen(const Passthrough::Plane& plane, const MutableImageView& target) {
+  for_each_band(target.height, [&](int first, int last) {
+    const char* from = plane.bytes.data() + sizeof(Sample) * first * target.width;
+    for (int y = first; y < last; ++y) {
+      for (int x = 0; x < target.width; ++x, from += sizeof(Sample)) {
+        Sample sample{};
+        std::memcpy(static_cast<void*>(&sample), from, sizeof(Sample));
+        *target.at(x, y) = static_cast<float>(sample);
+      }
+    }
+  });
+}
+
+class ExrReader final : public Reader {
+ public:
+  explicit ExrReader(const std::filesystem::path& path)
+      : file_(std::make_shared<Imf::MultiPartInputFile>(path.c_str())) {
+    for (int i = 0; i < file_->parts(); ++i) {
+      const Imf::Header& header = file_->header(i);
+      if (header.channels().findChannel("RY") != nullptr) throw Error("it holds luminance and chroma; save it as RGB");
+      // Found now, and not when a part is copied into an output.
+      if (!file_->partComplete(i)) throw std::runtime_error("some of its pixels are missing");
+      parts_.push_back(describe_part(header));
+    }
+  }
+
+  [[nodiscard]] std::vector<Part> parts() const override { return parts_; }
+
+  void read(const Reading& reading) override {
+    const Part& part = parts_[reading.part];
+    const auto kept = reading.plate == nullptr ? std::make_shared<Passthrough>() : keep(reading);
+    if (reading.plate != nullptr) reading.plate->passthrough = kept;
+    if (reading.slices.empty()) return;
+    if (part.deep) return read_deep(*file_, part, reading);
+
+    const Imath::Box2i window = to_box(part.frame.data_window);
+    Imf::FrameBuffer buffer;
+    for (const auto& [channel, target] : reading.slices) {
+      buffer.insert(part.channels[channel].name,
+                    Imf::Slice::Make(Imf::FLOAT, target.data, window, target.pixel_stride * sizeof(float),
+                                     target.row_stride * sizeof(float)));
+    }
+    // A channel has one slice. Where both want it the plane takes its place, and the floats are made from the plane.
+    for (const Passthrough::Plane& plane : kept->planes) buffer.insert(plane.name, slice_of(plane, window));
+    Imf::InputPart input(*file_, static_cast<int>(reading.part));
+    input.setFrameBuffer(buffer);
+    input.readPixels(window.min.y, window.max.y);
+
+    for (const auto& [channel, target] : reading.slices) {
+      const auto plane = std::ranges::find(kept->planes, part.channels[channel].name, &Passthrough::Plane::name);
+      if (plane == kept->planes.end()) continue;
+      if (plane->channel.type == Imf::HALF) widen<Imath::half>(*plane, target);
+      if (plane->channel.type == Imf::FLOAT) widen<float>(*plane, target);
+      if (plane->channel.type == Imf::UINT) widen<unsigned>(*plane, target);
+    }
+  }
+
+ private:
+  // The planes are not yet filled.
+  [[nodiscard]] std::shared_ptr<Passthrough> keep(const Reading& reading) const {
+    const Part& part = parts_[reading.part];
+    auto kept = std::make_shared<Passthrough>();
+    kept->part = static_cast<int>(reading.part);
+    kept->header = file_->header(kept->part);
+    kept->primaries = labelled_primaries(part.attributes);
+    kept->alpha_is_half = part.channels[reading.plate_channels.back()].encoding.bits == 16;
+    if (!reading.keeps_channels) return kept;
+
+    if (parts_.size() > 1) kept->file = file_;
+    const Rect& window = part.frame.data_window;
+    for (std::size_t c = 0; c < part.channels.size() && !part.deep; ++c) {
+      if (std::ranges::count(reading.plate_channels, c) > 0) continue;
+      const Imf::Channel& channel = kept->header.channels()[part.channels[c].name];
+      kept->planes.push_back({part.channels[c].name, channel,
+                              FrameVector<char>(sample_bytes(channel.type) * window.width * window.height)});
+    }
+    return kept;
+  }
+
+  std::shared_ptr<Imf::MultiPartInputFile> file_;
+  std::vector<Part> parts_;
+};
+
+}  // namespace
+
+Imf::Slice slice_of(const Passthrough::Plane& plane, const Imath::Box2i& window) {
+  const Imf::Channel& channel = plane.channel;
+  const std::size_t bytes = sample_bytes(channel.type);
+  return Imf::Slice::Make(channel.type, plane.bytes.data(), window, bytes, bytes * (window.size().x + 1),
+                          channel.xSampling, channel.ySampling);
+}
+
+std::unique_ptr<Reader> open_exr(const std::filesystem::path& path, Format /*format*/) {
+  return std::make_unique<ExrReader>(path);
+}
+
+}  // namespace tyndall::io

@@ -1,0 +1,154 @@
+#include "io/image/image_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "io/files.h"
+#include "io/image/color.h"
+#include "io/text.h"
+#include "io/threads.h"
+#include "tyndall/parameters.h"
+
+namespace tyndall::io {
+
+ImageFile::ImageFile(std::filesystem::path path) : path_(std::move(path)) {
+  check_readable(path_);
+  const Format format = format_of(path_);
+  try {
+    reader_ = codec_for(format).open(path_, format);
+    parts_ = reader_->parts();
+  } catch (const std::exception& cause) {
+    fail_to_read(cause);
+  }
+  for (const Part& part : parts_) attributes_.insert(part.attributes.begin(), part.attributes.end());
+}
+
+Selection ImageFile::color(const std::string& layer) const {
+  Selection selection = select_color(parts_, layer, path_.string());
+  check_size(parts_[selection.part].frame);
+  return selection;
+}
+
+Selection ImageFile::depth(const std::string& channel, bool position) const {
+  Selection selection = (position ? select_position : select_depth)(parts_, channel, path_.string());
+  check_size(parts_[selection.part].frame);
+  return selection;
+}
+
+DepthReading ImageFile::kind_of(const Selection& depth) const {
+  const Part& part = parts_[depth.part];
+  if (part.deep && writer_of(attributes_) != Writer::vray) return {};
+  return read_depth_kind(attributes_, part.channels[depth.channels.front()], depth.channels.size() == 3);
+}
+
+Image ImageFile::describe(const Selection& color, const ColorChoice& choice) const {
+  const Part& part = parts_[color.part];
+  Image image;
+  image.frame = part.frame;
+  image.encoding = part.channels[color.channels.front()].encoding;
+  image.primaries = image.encoding.floating ? labelled_primaries(attributes_) : kRec709;
+  if (choice.curve) image.encoding.transfer = {*choice.curve};
+  if (choice.space.empty()) return image;
+
+  image.primaries = primaries_named(choice.space);
+  if (image.primaries) {
+    image.encoding.transfer = {choice.curve.value_or(Curve::linear)};
+  } else {
+    image.encoding.transfer = {.curve = Curve::named, .name = choice.space};
+    image.primaries = default_primaries();
+  }
+  return image;
+}
+
+void ImageFile::request_color(Image& target, const Selection& color, const ColorChoice& choice) {
+  const Image described = describe(color, choice);
+  target = Image(described.frame, static_cast<int>(color.channels.size()));
+  target.encoding = described.encoding;
+  target.primaries = described.primaries;
+  requests_.push_back({color, &target, true});
+}
+
+void ImageFile::request_depth(Image& target, const Selection& depth) {
+  const Part& part = parts_[depth.part];
+  target = Image(part.frame, static_cast<int>(depth.channels.size()));
+  target.encoding = part.channels[depth.channels.front()].encoding;
+  requests_.push_back({depth, &target, false});
+}
+
+void ImageFile::request_passthrough(Image& target, const Selection& color, bool channels) {
+  passthrough_ = {.part = color.part, .plate = &target, .plate_channels = color.channels, .keeps_channels = channels};
+}
+
+void ImageFile::decode() {
+  const Reading passthrough = std::exchange(passthrough_, {});
+  for (std::size_t part = 0; part < parts_.size(); ++part)
+    decode_part(part == passthrough.part ? passthrough : Reading{part});
+  for (const auto& [selection, target, is_color] : std::exchange(requests_, {})) {
+    if (is_color) decode_color(*target);
+    if (target->channels == 1) mark_sky(*target);
+  }
+}
+
+void ImageFile::decode_part(Reading reading) {
+  std::vector<Slice>& slices = reading.slices;
+  std::vector<Slice> repeats;
+  for (const auto& [selection, target, is_color] : requests_) {
+    if (selection.part != reading.part) continue;
+    if (reading.samples == nullptr && parts_[reading.part].channels[selection.channels.front()].name == "Z") {
+      reading.samples = &target->samples;
+    }
+    MutableImageView view = target->mutable_view();
+    for (const std::size_t channel : selection.channels) {
+      const bool seen = std::ranges::find(slices, channel, &Slice::channel) != slices.end();
+      (seen ? repeats : slices).push_back({channel, view});
+      ++view.data;
+    }
+  }
+  if (slices.empty() && reading.plate == nullptr) return;
+
+  try {
+    reader_->read(reading);
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& cause) {
+    fail_to_read(cause);
+  }
+  for (const auto& [channel, target] : repeats) {
+    copy_channel(std::ranges::find(slices, channel, &Slice::channel)->target.read_only(), 0, target);
+  }
+}
+
+void ImageFile::mark_sky(Image& depth) const {
+  const bool half = depth.encoding.floating && depth.encoding.bits == 16;
+  const auto far_clip = static_cast<float>(number_of(attributes_, "arnold/camera/far_clip").value_or(0));
+  if (!half && far_clip == 0) return;
+  const auto is_sky = [&](float x) { return (half && x == kHalfMax) || (far_clip > 0 && x == far_clip); };
+  const MutableImageView view = depth.mutable_view();
+  for_each_band(view.height, [&](int first, int last) {
+    std::replace_if(view.at(0, first), view.at(0, last), is_sky, std::numeric_limits<float>::infinity());
+  });
+}
+
+// Before any memory is set aside on a header's word.
+void ImageFile::check_size(const Frame& frame) const {
+  for (const Rect& window : {frame.data_window, frame.display_window}) {
+    if (window.empty() || std::max(window.width, window.height) > kMaxImageSide) {
+      throw Error(fmt::format("{} is {}x{}; each side must be 1 to {}", path_.string(), window.width, window.height,
+                              kMaxImageSide));
+    }
+  }
+}
+
+// Our own errors carry their remedy. A library's are given one.
+void ImageFile::fail_to_read(const std::exception& cause) const {
+  if (dynamic_cast<const Error*>(&cause) != nullptr) {
+    throw Error(fmt::format("cannot read {}: {}", path_.string(), cause.what()));
+  }
+  throw Error(fmt::format("{} is truncated, damaged or not a {} file; render or copy it again ({})", path_.string(),
+                          path_.extension().string(), first_line(cause.what())));
+}
+
+}  // namespace tyndall::io

@@ -1,0 +1,120 @@
+#include "io/shot/frames.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include "io/text.h"
+#include "tyndall/error.h"
+
+namespace tyndall::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kFarthestFrame = 1'000'000;
+
+bool take(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+bool take(std::string_view& text, int& number) {
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  text.remove_prefix(stop - text.data());
+  return error == std::errc();
+}
+
+struct Pattern {
+  std::string before;
+  int digits;
+  std::string after;
+};
+
+// The last place for a frame number in a name.
+std::optional<Pattern> find_pattern(const std::string& name) {
+  std::optional<Pattern> found;
+  for (std::string_view rest = name; !rest.empty();) {
+    const std::size_t start = name.size() - rest.size();
+    int digits = 0;
+    const auto take_digits = [&] { return rest.starts_with('-') || !take(rest, digits) || digits < 10; };
+    while (take(rest, "#")) ++digits;
+    if (digits > 0 || (take(rest, "%") && take_digits() && take(rest, "d")) || (take(rest, "$F") && take_digits()) ||
+        (take(rest, "${F") && take_digits() && take(rest, "}"))) {
+      found = {name.substr(0, start), digits, std::string(rest)};
+    } else {
+      rest = std::string_view(name).substr(start + 1);
+    }
+  }
+  return found;
+}
+
+std::string fill(const Pattern& pattern, int frame) {
+  return fmt::format("{}{:0{}}{}", pattern.before, frame, std::max(pattern.digits, 1), pattern.after);
+}
+
+}  // namespace
+
+std::vector<int> parse_frames(std::string_view text) {
+  const auto fail = [&] {
+    throw Error(fmt::format("\"{}\" is no list of frames; write 3, 1-10, 1-10x2 or several with commas, within {} of 0",
+                            text, kFarthestFrame));
+  };
+  std::vector<int> frames;
+  std::set<int> seen;
+  for (std::string_view rest = trim(text); !rest.empty(); rest = trim(rest)) {
+    int first = 0;
+    int step = 1;
+    if (!take(rest, first)) fail();
+    int last = first;
+    if (take(rest, "-") && (!take(rest, last) || (take(rest, "x") && !take(rest, step)))) fail();
+    if (!take(rest, ",") && !take(rest, " ") && !rest.empty()) fail();
+    if (step < 1 || std::max({first, last, step}) > kFarthestFrame || std::min(first, last) < -kFarthestFrame) fail();
+    for (int offset = 0; offset <= std::abs(last - first); offset += step) {
+      const int frame = first + (last < first ? -offset : offset);
+      if (seen.insert(frame).second) frames.push_back(frame);
+    }
+  }
+  if (frames.empty()) fail();
+  return frames;
+}
+
+std::string describe_frames(std::span<const int> frames) {
+  std::vector<std::string> runs;
+  for (std::size_t first = 0, last = 0; first < frames.size(); first = ++last) {
+    while (last + 1 < frames.size() && frames[last + 1] == frames[last] + 1) ++last;
+    runs.push_back(first == last ? std::to_string(frames[first]) : fmt::format("{}-{}", frames[first], frames[last]));
+  }
+  return fmt::format("{}", fmt::join(runs, ","));
+}
+
+bool is_pattern(const fs::path& path) {
+  std::error_code absent;
+  return find_pattern(path.filename().string()) && !fs::exists(path, absent);
+}
+
+fs::path at_frame(const fs::path& path, std::optional<int> frame) {
+  const std::optional<Pattern> pattern = find_pattern(path.filename().string());
+  return frame && pattern && is_pattern(path) ? path.parent_path() / fill(*pattern, *frame) : path;
+}
+
+std::vector<int> frames_on_disk(const fs::path& pattern) {
+  std::vector<int> frames;
+  const std::optional<Pattern> parts = find_pattern(pattern.filename().string());
+  if (!parts) return frames;
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(fs::absolute(pattern).parent_path(), absent)) {
+    const std::string name = entry.path().filename().string();
+    std::string_view rest = name;
+    int frame = 0;
+    if (take(rest, parts->before) && take(rest, frame) && fill(*parts, frame) == name) frames.push_back(frame);
+  }
+  std::ranges::sort(frames);
+  return frames;
+}
+
+}  // namespace tyndall::io

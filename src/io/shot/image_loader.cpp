@@ -1,0 +1,63 @@
+#include "io/shot/image_loader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "io/files.h"
+#include "io/shot/document.h"
+#include "io/threads.h"
+
+namespace tyndall::io {
+
+namespace fs = std::filesystem;
+
+std::uint64_t next_version() {
+  static std::atomic<std::uint64_t> versions = 0;
+  return ++versions;
+}
+
+ImageFile& ImageLoader::open(const std::string& key, const fs::path& path) {
+  return on_behalf_of(key, [&]() -> ImageFile& {
+    check_readable(path);
+    const std::string identity = fmt::format("{} {} {}", fs::canonical(path).string(), fs::file_size(path),
+                                             fs::last_write_time(path).time_since_epoch().count());
+    const auto found = std::ranges::find(files_, identity, &Open::identity);
+    return (found != files_.end() ? *found : files_.emplace_back(Open{key, identity, ImageFile(path)})).file;
+  });
+}
+
+SharedImage ImageLoader::fetch(const ImageFile& file, const std::string& use, const Step& request, const Step& finish) {
+  Open& open = *std::ranges::find(files_, &file, [](const Open& one) { return &one.file; });
+  const std::string name = open.identity + " " + use;
+  if (used_.contains(name)) return used_[name];
+  if (cache_.contains(name)) return used_[name] = cache_[name];
+  const auto image = std::make_shared<Image>();
+  request(*image);
+  open.pending.emplace_back(image, finish);
+  return used_[name] = image;
+}
+
+std::vector<fs::path> ImageLoader::decode() {
+  std::vector<fs::path> paths;
+  std::vector<std::future<void>> tasks;
+  for (Open& open : files_) {
+    paths.push_back(open.file.path());
+    if (open.pending.empty()) continue;
+    tasks.push_back(start([&open] {
+      on_behalf_of(open.key, [&] {
+        open.file.decode();
+        for (const auto& [image, finish] : open.pending) {
+          if (finish) finish(*image);
+          image->version = next_version();
+        }
+      });
+    }));
+  }
+  for (auto& task : tasks) task.get();
+  cache_ = used_;
+  return paths;
+}
+
+}  // namespace tyndall::io

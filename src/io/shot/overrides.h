@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "io/shot/document.h"
+
+namespace tyndall::io {
+
+// A change to a shot file from the command line.
+struct Override {
+  std::string assignment;  // "key=value"
+  std::string origin;      // the option as typed, for messages
+};
+
+// A light's key is light.NAME.key, light.0.key or light[0].key for one light, and light.key for all of them.
+void apply_override(Document& document, const Override& change);
+
+}  // namespace tyndall::io

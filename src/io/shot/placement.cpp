@@ -1,0 +1,139 @@
+#include "io/shot/placement.h"
+
+#include <fmt/format.h>
+
+#include "io/camera/pose.h"
+
+namespace tyndall::io {
+namespace {
+
+// The keys of one camera or light.
+class Keys {
+ public:
+  Keys(const Document& document, std::string prefix) : document_(document), prefix_(std::move(prefix)) {}
+
+  [[nodiscard]] bool has(const char* key) const { return document_.find(prefix_ + key) != nullptr; }
+  [[noreturn]] void fail(const char* key, const std::string& problem) const {
+    throw InvalidParameter(prefix_ + key, problem);
+  }
+
+  void place(const Placement& typed, const Evidence& evidence, const ShotFile& shot, Matrix& matrix) const {
+    if (has("matrix")) return;
+    if (evidence.header) {
+      if (!evidence.header->fault.empty()) fail("from", evidence.file + " " + evidence.header->fault);
+      matrix = evidence.header->matrix;
+    } else if (has("from")) {
+      fail("from", evidence.file + " has no camera in its header; name a .chan file, or type a matrix or a position");
+    } else if (needs_header(document_, prefix_)) {
+      fail("matrix",
+           fmt::format("is missing{}; add it, or a position with a target or a rotation, or a .chan file as `from`",
+                       evidence.file.empty() ? "" : ", and " + evidence.file + " has no camera in its header"));
+    } else {
+      matrix = typed_pose(typed, shot);
+    }
+  }
+
+  // What is typed wins.
+  void take_film(const FilmBack& header, FilmBack& film) const {
+    if (!has("film.shift")) film.shift = header.shift;
+    if (!has("film.scale")) film.scale = header.scale;
+    if (!has("film.roll")) film.roll = header.roll;
+  }
+
+ private:
+  [[nodiscard]] Matrix typed_pose(const Placement& typed, const ShotFile& shot) const {
+    if (!has("position")) fail("position", "is missing; add it, as [x, y, z]");
+    if (has("rotation")) {
+      if (typed.rotation_order == RotationOrder::none && needs_order(typed.rotation)) {
+        fail("rotation_order",
+             R"(is missing; a rotation about several axes needs it: "xyz" in Blender, Maya and Houdini, )"
+             R"("zxy" in Nuke)");
+      }
+      return matrix_from_rotation(typed.position, typed.rotation, typed.rotation_order);
+    }
+    if (!has("target")) fail("target", "is missing; a position needs a target or a rotation");
+    if (typed.target == typed.position) fail("target", "is the same as the position; move one of them");
+    if (shot.setup.up == UpAxis::none) fail("target", R"(needs the world's up axis; set world.up to "y" or "z")");
+    return matrix_from_target(typed.position, typed.target, shot.setup.up, is_mirrored(shot.scene.camera.matrix));
+  }
+
+  const Document& document_;
+  std::string prefix_;
+};
+
+const Lens* lens_in(const Evidence& evidence) {
+  return evidence.header && evidence.header->lens ? &*evidence.header->lens : nullptr;
+}
+
+std::string no_lens(const Evidence& evidence, const char* remedy) {
+  return fmt::format("is missing{}; set {}",
+                     evidence.header ? ", and " + evidence.file + " has a camera but no lens" : "", remedy);
+}
+
+}  // namespace
+
+bool needs_header(const Document& document, const std::string& prefix) {
+  const Keys keys(document, prefix);
+  return !keys.has("matrix") && !keys.has("position") && !keys.has("target") && !keys.has("rotation");
+}
+
+void place_camera(const Document& document, const Evidence& evidence, ShotFile& shot) {
+  const Keys keys(document, "camera.");
+  Camera& camera = shot.scene.camera;
+  if (evidence.header && shot.setup.up == UpAxis::none) shot.setup.up = evidence.header->up;
+  if (shot.scene.medium.height.up == UpAxis::none) shot.scene.medium.height.up = shot.setup.up;
+  keys.place(shot.camera, evidence, shot, camera.matrix);
+
+  const Lens* lens = lens_in(evidence);
+  if (lens != nullptr) {
+    if (!keys.has("type") && lens->orthographic) camera.type = CameraType::orthographic;
+    keys.take_film(lens->film, camera.film);
+  }
+  const bool orthographic = camera.type == CameraType::orthographic;
+  if (keys.has(orthographic ? "width" : "focal")) return;
+  if (shot.setup.fov && !orthographic) {
+    camera.focal = camera.aperture / width_of(*shot.setup.fov);
+  } else if (shot.camera.vertical_fov && !orthographic) {
+    camera.focal = camera.aperture / width_of(*shot.camera.vertical_fov) / evidence.picture.aspect();
+  } else if (lens != nullptr && lens->orthographic == orthographic) {
+    (orthographic ? camera.width : camera.focal) = orthographic ? lens->width : camera.aperture / lens->width;
+  } else if (!keys.has("matrix") || keys.has("from")) {
+    keys.fail(orthographic ? "width" : "focal", no_lens(evidence, orthographic ? "it" : "it and the aperture, or fov"));
+  }
+}
+
+void place_light(const Document& document, const Evidence& evidence, ShotFile& shot, std::size_t index) {
+  const Keys keys(document, light_prefix(index));
+  Light& light = shot.scene.lights[index];
+  const Placement& typed = shot.lights[index].placement;
+  keys.place(typed, evidence, shot, light.matrix);
+
+  const Lens* lens = lens_in(evidence);
+  if (lens != nullptr) {
+    const LightType type = lens->orthographic ? LightType::sun : LightType::spot;
+    if (keys.has("type") && light.type != type && evidence.has_map) {
+      keys.fail("type", fmt::format("{} was rendered as a {} sees; remove the type, or render it again", evidence.file,
+                                    lens->orthographic ? "sun" : "spot"));
+    }
+    if (!keys.has("type")) light.type = type;
+    if (light.type != type) lens = nullptr;
+  }
+  // A light's picture has the shape of its texels' grid.
+  const double aspect = evidence.picture.aspect() / evidence.picture.pixel_aspect;
+  if (lens != nullptr) {
+    FilmBack film = lens->film;
+    film.scale[1] /= evidence.picture.pixel_aspect;
+    keys.take_film(film, light.film);
+  }
+  const bool sun = light.type == LightType::sun;
+  if (keys.has(sun ? "width" : "fov")) return;
+  if (typed.vertical_fov && !sun) {
+    light.fov = fov_of(width_of(*typed.vertical_fov) * aspect);
+  } else if (lens != nullptr) {
+    (sun ? light.width : light.fov) = sun ? lens->width : fov_of(lens->width);
+  } else if (evidence.has_map && (!keys.has("matrix") || keys.has("from"))) {
+    keys.fail(sun ? "width" : "fov", no_lens(evidence, "it to that of the camera which rendered the shadow map"));
+  }
+}
+
+}  // namespace tyndall::io

@@ -1,0 +1,150 @@
+#include "io/shot/shot_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "io/shot/literal.h"
+#include "io/text.h"
+
+namespace tyndall::io {
+namespace {
+
+using Type = Literal::Type;
+
+// The keys and tables directly inside a table.
+std::vector<std::string> children_of(std::string_view table) {
+  std::vector<std::string> children;
+  for (const Key& key : all_keys()) {
+    for (std::string_view name = key.name; !name.empty(); name = parent_of(name)) {
+      if (parent_of(name) == table && std::ranges::count(children, leaf_of(name)) == 0) {
+        children.emplace_back(leaf_of(name));
+      }
+    }
+  }
+  return children;
+}
+
+std::string remedy_for_unknown(std::string_view name) {
+  // The slip is in the outermost part that is unknown.
+  while (!parent_of(name).empty() && !is_table(parent_of(name))) name = parent_of(name);
+  if (is_key(name)) return fmt::format("{} holds a value, not a table", name);
+
+  const auto moved = [&](const Key& key) { return leaf_of(key.name) == leaf_of(name); };
+  if (std::ranges::count_if(all_keys(), moved) == 1) {
+    return fmt::format("did you mean {}?", std::ranges::find_if(all_keys(), moved)->name);
+  }
+  const std::string_view table = parent_of(name);
+  const std::vector<std::string> siblings = children_of(table);
+  if (const auto near = nearest(leaf_of(name), siblings)) {
+    return fmt::format("did you mean {}{}{}?", table, table.empty() ? "" : ".", *near);
+  }
+  return fmt::format("{} takes {}", table.empty() ? "a shot file" : table, join(siblings));
+}
+
+void check_key(const std::string& key, const Literal& value) {
+  const std::string name = schema_name(key);
+  if (is_key(name)) return;
+  if (!is_table(name)) throw InvalidParameter(key, "unknown key; " + remedy_for_unknown(name));
+  if (value.type != Type::table) {
+    const std::string example = is_key(name + ".file") ? R"(such as { file = "name.exr" })" : "such as [" + name + "]";
+    throw InvalidParameter(key, fmt::format("must be a table, {}, not {}", example, quote(value)));
+  }
+}
+
+template <class Owner>
+void read_table(const Document& document, std::span<const Parameter<Owner>> table, Owner& owner,
+                const std::string& prefix = {}) {
+  for (const auto& [member, info] : table) {
+    const std::string key = prefix + std::string(info.key);
+    if (const Literal* literal = document.find(key)) member.set(owner, convert(key, *literal, member.get(owner), info));
+  }
+}
+
+// The core never sees these keys.
+template <class Owner>
+void read_and_check(const Document& document, std::span<const Parameter<Owner>> table, Owner& owner,
+                    const std::string& prefix = {}) {
+  read_table(document, table, owner, prefix);
+  for (const auto& [member, info] : table) check_value(prefix + std::string(info.key), member.get(owner), info);
+}
+
+// A shadow or cookie that is written out without its file would silently do nothing.
+void check_has_file(const Document& document, const std::string& table) {
+  const bool has_keys =
+      std::ranges::any_of(document.entries(), [&](const auto& entry) { return parent_of(entry.first) == table; });
+  if (has_keys && document.find(table) != nullptr && document.find(table + ".file") == nullptr) {
+    throw InvalidParameter(table + ".file", "is missing; name the image, or remove " + schema_name(table));
+  }
+}
+
+template <class Item>
+void read_item(const Document& document, std::string_view list, std::span<const Parameter<Item>> table,
+               std::vector<Item>& items) {
+  const std::string prefix = item_key(list, items.size()) + ".";
+  Item item;
+  read_table(document, table, item, prefix);
+  if (!item.name.empty() && std::ranges::count(items, item.name, &Item::name) > 0) {
+    throw InvalidParameter(prefix + "name", fmt::format("another {} is named \"{}\"; rename one", list, item.name));
+  }
+  items.push_back(item);
+}
+
+using Rival = std::initializer_list<const char*>;  // keys that go together
+
+void choose(Document& document, const std::string& prefix, std::initializer_list<Rival> rivals) {
+  const auto was_set = [&](const char* key) { return document.was_set(prefix + key); };
+  const bool overridden = std::ranges::any_of(rivals, [&](Rival rival) { return std::ranges::any_of(rival, was_set); });
+  std::string kept;
+  for (const Rival rival : rivals) {
+    const auto* given =
+        std::ranges::find_if(rival, [&](const char* key) { return document.find(prefix + key) != nullptr; });
+    if (given == rival.end()) continue;
+    if (overridden && std::ranges::none_of(rival, was_set)) {
+      for (const char* key : rival) document.erase(prefix + key);
+    } else if (kept.empty()) {
+      kept = prefix + *given;
+    } else {
+      throw InvalidParameter(prefix + *given, "replaces " + kept + "; keep one of the two");
+    }
+  }
+}
+
+}  // namespace
+
+void choose_among_rivals(Document& document) {
+  choose(document, "medium.", {{"extinction"}, {"visibility"}});
+  for (std::size_t i = 0; i <= document.count("light"); ++i) {
+    const std::string prefix = i == 0 ? "camera." : light_prefix(i - 1);
+    choose(document, prefix, {{"matrix"}, {"position", "target", "rotation"}, {"from"}});
+    choose(document, prefix, {{"target"}, {"rotation"}});
+    choose(document, prefix, {{"focal"}, {"fov"}, {"vertical_fov"}});
+  }
+}
+
+void check_keys(const Document& document) {
+  for (const auto& [key, entry] : document.entries()) check_key(key, entry.value);
+}
+
+ShotFile interpret(const Document& document) {
+  ShotFile shot;
+  read_and_check(document, setup_parameters(), shot.setup);
+  read_and_check(document, placement_parameters(), shot.camera, "camera.");
+  read_table(document, scene_parameters(), shot.scene);
+  read_table(document, settings_parameters(), shot.settings);
+  for (std::size_t i = document.count("volume"); i > 0; --i) {
+    read_item(document, "volume", volume_parameters(), shot.scene.volumes);
+  }
+  shot.lights.resize(document.count("light"));
+  for (std::size_t i = 0; i < shot.lights.size(); ++i) {
+    read_item(document, "light", light_parameters(), shot.scene.lights);
+    read_table(document, light_source_parameters(), shot.lights[i], light_prefix(i));
+    read_and_check(document, placement_parameters(), shot.lights[i].placement, light_prefix(i));
+    check_has_file(document, light_prefix(i) + "shadow");
+    check_has_file(document, light_prefix(i) + "cookie");
+  }
+  return shot;
+}
+
+}  // namespace tyndall::io

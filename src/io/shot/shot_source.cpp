@@ -1,0 +1,63 @@
+#include "io/shot/shot_source.h"
+
+#include "io/files.h"
+#include "io/shot/frames.h"
+#include "io/shot/literal.h"
+
+namespace tyndall::io {
+
+ShotSource::ShotSource(const std::filesystem::path& path, std::span<const Override> overrides)
+    : ShotSource(path, read_text_file(path), overrides) {}
+
+ShotSource::ShotSource(const std::filesystem::path& path, const std::string& text, std::span<const Override> overrides)
+    : document_(path.string(), text) {
+  for (const Override& change : overrides) apply_override(document_, change);
+  try {
+    choose_among_rivals(document_);
+    files_ = animation_.emplace(document_, path.parent_path()).files();
+    files_.push_back(path);
+    check_keys(document_);
+    fps_ = std::get<double>(value_of(document_, "sequence.fps"));
+    check_range("sequence.fps", fps_, find_key("sequence.fps").info.range);
+    find_frames();
+  } catch (const InvalidParameter& fault) {
+    document_.fail(fault);
+  }
+}
+
+void ShotSource::find_frames() {
+  if (const Literal* list = document_.find("sequence.frames")) {
+    frames_ = on_behalf_of("sequence.frames", [&] { return parse_frames(list->text); });
+    return;
+  }
+  for (const char* key : {"plate.image", "plate.depth.file"}) {
+    const Literal* name = document_.find(key);
+    if (name == nullptr || !is_pattern(locate(name->text))) continue;
+    frames_ = frames_on_disk(locate(name->text));
+    if (!frames_.empty()) return;
+    throw InvalidParameter(key,
+                           "no frame of " + locate(name->text).string() + " exists; check the path and the digits");
+  }
+}
+
+std::optional<int> ShotSource::first_frame() const {
+  return frames_.empty() ? std::nullopt : std::optional(frames_.front());
+}
+
+Document ShotSource::document_at(std::optional<int> frame, double offset) const {
+  Document document = document_;
+  try {
+    animation_->apply(document, frame, offset, fps_);
+  } catch (const InvalidParameter& fault) {
+    document.fail(fault);
+  }
+  return document;
+}
+
+ShotFile ShotSource::interpret_at(const Document& document, std::optional<int> frame) const {
+  ShotFile file = interpret(document);
+  if (!animation_->drives("time")) file.scene.time += frame.value_or(0) / fps_;
+  return file;
+}
+
+}  // namespace tyndall::io

@@ -1,0 +1,167 @@
+#include "io/tools/check_picture.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/camera/pose.h"
+#include "io/tools/check.h"
+#include "io/tools/sheet.h"
+
+namespace tyndall::io {
+namespace {
+
+using Rgb = std::array<float, 3>;
+
+constexpr int kPoints = 200'000;
+constexpr Rgb kSky = {0.01F, 0.015F, 0.04F};
+constexpr auto kLightColors = std::to_array<Rgb>({{1, 0.7F, 0}, {0, 0.7F, 1}, {1, 0.1F, 0.8F}, {0.3F, 1, 0.1F}});
+// By Match. Red and blue, unlike red and green, are told apart by nearly everyone.
+constexpr auto kMatchColors =
+    std::to_array<Rgb>({{0.25F, 0.25F, 0.25F}, {0.06F, 0.06F, 0.06F}, {0.08F, 0.4F, 1}, {1, 0.03F, 0.01F}});
+
+// A picture of the world from one viewpoint.
+class Panel {
+ public:
+  Panel(const Viewpoint& view, double aspect)
+      : image(black_image(plain_frame(kPanelWidth, panel_height(aspect)), 3)),
+        view_(view),
+        across_(1. * image.width() / view.width()),
+        down_(1. * image.height() / view.height()) {}
+
+  // With paint(point, depth) where the viewpoint sees a surface.
+  template <class Paint>
+  void fill(Paint paint) {
+    for (int y = 0; y < image.height(); ++y) {
+      for (int x = 0; x < image.width(); ++x) {
+        const int column = static_cast<int>((x + 0.5) / across_);
+        const int row = static_cast<int>((y + 0.5) / down_);
+        const double depth = view_.depth(column, row);
+        const Rgb color = depth < kSkyDepth ? paint(view_.point_at({1. * column, 1. * row, depth}), depth) : kSky;
+        std::ranges::copy(color, image.mutable_view().at(x, y));
+      }
+    }
+  }
+
+  void plot(Double3 point, const Rgb& color) {
+    const Double3 place = view_.place_of(point);
+    const double x = (place.x + 0.5) * across_;
+    const double y = (place.y + 0.5) * down_;
+    if (!((place.z > 0 || view_.parallel()) && x >= 0 && y >= 0 && x < image.width() && y < image.height())) return;
+    std::ranges::copy(color, image.mutable_view().at(static_cast<int>(x), static_cast<int>(y)));
+  }
+
+  // The edges of what another viewpoint sees, out to a depth.
+  void outline(const Viewpoint& other, double depth, const Rgb& color) {
+    constexpr int kDots = 8000;
+    const auto corner = [&](int k, double z) {
+      return other.point_at({(k + 1) / 2 % 2 * other.width() - 0.5, k / 2 % 2 * other.height() - 0.5, z});
+    };
+    for (int k = 0; k < 4; ++k) {
+      for (const auto& [a, b] : {std::pair(corner(k, 0), corner(k, depth)), std::pair(corner(k, 0), corner(k + 1, 0)),
+                                 std::pair(corner(k, depth), corner(k + 1, depth))}) {
+        for (int i = 0; i <= kDots; ++i) plot(a + (b - a) * (1. * i / kDots), color);
+      }
+    }
+  }
+
+  Image image;
+
+ private:
+  Viewpoint view_;
+  double across_;
+  double down_;
+};
+
+// Of all sky.
+ImageView empty_view(int width, int height) {
+  static constexpr std::array<float, 3> kNothing = {};
+  return {kNothing.data(), width, height, 3, 0, 0};
+}
+
+// The depths, from `other`, within which lie all but the outliers of the points.
+Pair span_of(const std::vector<Double3>& points, const Viewpoint& other) {
+  std::vector<double> depths;
+  for (const Double3& point : points) depths.push_back(std::max(other.place_of(point).z, 0.));
+  std::ranges::sort(depths);
+  return {depths[depths.size() / 100], depths[depths.size() * 95 / 100]};
+}
+
+// An orthographic camera that looks down on the scene, with the camera's view running up the picture.
+Scene plan_of(const Scene& scene, std::vector<Double3> points, double far, int height) {
+  const Pose eye(scene.camera.matrix);
+  const bool z_up = scene.medium.height.up == UpAxis::none ? std::abs(eye.up.z) > std::abs(eye.up.y)
+                                                           : scene.medium.height.up == UpAxis::z;
+  const Double3 up = z_up ? Double3{0, 0, 1} : Double3{0, 1, 0};
+  const Double3 level = eye.right - up * dot(eye.right, up);
+  const Double3 right = length(level) > 1e-3 ? unit(level) : Double3{1, 0, 0};
+  const Double3 ahead = cross(up, right) * (is_mirrored(scene.camera.matrix) ? -1 : 1);
+  std::erase_if(points, [&](Double3 point) { return dot(point - eye.position, eye.forward) > far; });
+  points.push_back(eye.position);
+  for (const Light& light : scene.lights) points.push_back(Pose(light.matrix).position);
+  const auto bounds = [&](Double3 axis) {
+    const auto [a, b] = std::ranges::minmax(points, {}, [&](Double3 point) { return dot(point, axis); });
+    return Pair{dot(a, axis), dot(b, axis)};
+  };
+  const Pair x = bounds(right);
+  const Pair y = bounds(ahead);
+  Scene plan;
+  plan.plate.depth.image = empty_view(kPanelWidth, height);
+  plan.camera.type = CameraType::orthographic;
+  plan.camera.width = 1.1 * std::max({x[1] - x[0], (y[1] - y[0]) * kPanelWidth / height, 1e-6});
+  plan.camera.matrix = matrix_from(right * ((x[0] + x[1]) / 2) + ahead * ((y[0] + y[1]) / 2), right, ahead, up * -1);
+  return plan;
+}
+
+}  // namespace
+
+Image check_picture(const Scene& scene) {
+  const Viewpoint camera(scene);
+  const double aspect = scene.plate.pixel_aspect * camera.width() / camera.height();
+  std::vector<Double3> points;
+  for_each_surface(camera, kPoints, [&](Double3 point, double /*depth*/) { points.push_back(point); });
+  if (points.empty()) points.push_back(camera.point_at({0, 0, 1}));
+  const Pair span = span_of(points, camera);
+  const auto shaded = [&](Rgb color, double depth) {
+    const double t = std::clamp(std::log(depth / span[0]) / std::log(1.001 * span[1] / span[0]), 0., 1.);
+    for (float& part : color) part *= static_cast<float>(std::pow(1 - 0.7 * t, 2.2));
+    return color;
+  };
+
+  Panel depth(camera, aspect);
+  depth.fill([&](Double3 /*point*/, double z) { return shaded({0.6F, 0.6F, 0.6F}, z); });
+  Panel plan(Viewpoint(plan_of(scene, points, span[1], depth.image.height())), aspect);
+  for (const Double3& point : points) plan.plot(point, {0.2F, 0.2F, 0.2F});
+  plan.outline(camera, span[1], {1, 1, 1});
+
+  std::vector<Layer> panels(2);
+  for (std::size_t i = 0; i < scene.lights.size(); ++i) {
+    Light light = scene.lights[i];
+    const bool has_map = !light.shadow.image.empty();
+    if (!has_map) light.shadow = {empty_view(1, 1)};
+    const Viewpoint lamp(light);
+    const double reach = std::max(span_of(points, lamp)[1], span[0]);
+    const Rgb& color = kLightColors.at(i % kLightColors.size());
+    depth.outline(lamp, reach, color);
+    plan.outline(lamp, reach, color);
+    if (!has_map) continue;
+
+    Panel meeting(camera, aspect);
+    meeting.fill([&](Double3 point, double z) {
+      const Match found = match(point, z, lamp);
+      const Rgb& paint = kMatchColors.at(static_cast<std::size_t>(found));
+      return found == Match::conflicts ? paint : shaded(paint, std::sqrt(z * span[0]));
+    });
+    for_each_surface(lamp, kPoints, [&](Double3 point, double z) {
+      if (match(point, z, camera) == Match::conflicts) meeting.plot(point, kMatchColors.back());
+    });
+    meeting.outline(lamp, reach, color);
+    panels.push_back({light_label(scene, i) + ": blue agrees, red disagrees, dark is shadow", meeting.image});
+  }
+  panels[0] = {fmt::format("depth from {:.3g} (light) to {:.3g} (dark), with the lights' frusta", span[0], span[1]),
+               depth.image};
+  panels[1] = {"from above, with the camera in white", plan.image};
+  return make_sheet(panels);
+}
+
+}  // namespace tyndall::io

@@ -1,0 +1,117 @@
+#include "io/tools/render_frames.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <new>
+
+#include "io/image/layers.h"
+#include "io/shot/frames.h"
+#include "io/threads.h"
+
+namespace tyndall::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A frame on its way through.
+struct Work {
+  FrameResult result;
+  std::vector<fs::path> outputs;
+  std::optional<Shot> shot{};
+  Image image{};
+  std::vector<Layer> layers{};
+  OutputOptions options{};
+
+  // Does nothing once a step has failed.
+  template <class Step>
+  void attempt(Step step) {
+    try {
+      if (result.error.empty()) step();
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (const std::exception& cause) {
+      result.error = cause.what();
+    }
+  }
+};
+
+std::vector<fs::path> outputs_at(const Batch& batch, std::optional<int> frame) {
+  std::vector<fs::path> paths;
+  for (const fs::path& output : batch.outputs) paths.push_back(at_frame(output, frame));
+  return paths;
+}
+
+void check_batch(const ShotSource& source, const Batch& batch) {
+  if (!batch.layers.empty() && std::ranges::count(batch.outputs, Format::exr, format_of) == 0) {
+    throw Error("--layers: only an EXR holds layers; add an output such as -o layers.exr");
+  }
+  check_outputs(outputs_at(batch, source.first_frame()), source.files());
+  for (const fs::path& output : batch.outputs) {
+    if (source.frames().size() < 2 || is_pattern(output)) continue;
+    throw Error(fmt::format("cannot write {} frames to the one file {}; name a sequence, such as {}.####{}",
+                            source.frames().size(), output.string(), output.stem().string(),
+                            output.extension().string()));
+  }
+}
+
+bool exists_whole(const fs::path& path) {
+  std::error_code absent;
+  return fs::file_size(path, absent) > 0 && !absent;
+}
+
+}  // namespace
+
+void render_frames(const ShotSource& source, const Batch& batch,
+                   const std::function<void(const FrameResult&)>& report) {
+  check_batch(source, batch);
+  std::vector<std::optional<int>> frames(source.frames().begin(), source.frames().end());
+  if (frames.empty()) frames.emplace_back();
+  std::erase_if(frames, [&](std::optional<int> frame) {
+    const bool done = batch.skip_existing && std::ranges::all_of(outputs_at(batch, frame), exists_whole);
+    if (done) report({frame, true});
+    return done;
+  });
+  if (frames.empty()) return;
+
+  ImageCache cache;
+  const auto read = [&](std::size_t index) {
+    return start([&, index] {
+      Work work{{frames[index]}, outputs_at(batch, frames[index])};
+      work.attempt([&] {
+        check_outputs(work.outputs, work.shot.emplace(source, batch.job.pass, frames[index], cache).inputs());
+      });
+      if (index + 1 == frames.size()) cache.clear();
+      return work;
+    });
+  };
+
+  Renderer renderer;
+  std::future<Work> reading = read(0);
+  std::future<FrameResult> writing;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    Work work = reading.get();
+    if (i + 1 < frames.size()) reading = read(i + 1);
+    work.attempt([&] {
+      const Shot& shot = *work.shot;
+      Job job = batch.job;
+      job.renders = static_cast<int>(frames.size() - i);
+      work.image = shot.make_output();
+      work.layers = make_layers(batch.layers, shot.scene(), shot.frame(), job.layers);
+      work.options = shot.output_options();
+      work.result.warnings =
+          shot.warnings(renderer.render(shot.scene(), shot.settings(), work.image.mutable_view(), job));
+    });
+    work.shot.reset();
+    if (writing.valid()) report(writing.get());
+    writing = start([done = std::move(work)]() mutable {
+      Work last = std::move(done);  // so that its memory goes when the writing ends
+      last.attempt([&] { write_outputs(last.outputs, last.image, last.layers, last.options); });
+      return last.result;
+    });
+  }
+  renderer = {};
+  report(writing.get());
+}
+
+}  // namespace tyndall::io

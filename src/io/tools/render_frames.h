@@ -1,0 +1,32 @@
+// From a shot file to its outputs, frame by frame.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/shot.h"
+
+namespace tyndall::io {
+
+struct Batch {
+  std::vector<std::filesystem::path> outputs;  // for several frames, each is a pattern
+  std::vector<std::string> layers;             // among kLayerChoices
+  Job job;
+  bool skip_existing = false;
+};
+
+struct FrameResult {
+  std::optional<int> frame;  // none for a still
+  bool skipped = false;
+  std::vector<std::string> warnings{};
+  std::string error{};  // empty unless it failed
+};
+
+// Reads one frame and writes another while it renders a third. `report` hears once of each, on the calling thread and
+// of the skipped ones first. A frame's failure stops no other; only a fault of the whole batch is thrown.
+void render_frames(const ShotSource& source, const Batch& batch, const std::function<void(const FrameResult&)>& report);
+
+}  // namespace tyndall::io
