@@ -188,7 +188,7 @@ class Shot::Builder {
       const Selection selection = file.color(layer);
       const std::optional<Primaries> plate = shot_.plate_->primaries;
       return loader_.fetch(
-          file, fmt::format("cookie {} {}", describe_use(selection, choice), plate ? describe(*plate) : ""),
+          file, fmt::format("cookie {} {}", describe_use(selection, choice), plate ? gamut_name(*plate) : ""),
           [&](Image& image) { file.request_color(image, selection, choice); },
           [plate](Image& image) {
             keep_display_window(image);

@@ -51,7 +51,7 @@ TEST(Transfer, BringsEverySixteenBitCodeBack) {
 
 TEST(Primaries, AreKnownByTheNamesThatConfigsUse) {
   for (const char* name : {"ACEScg", "ACES - ACEScg", "lin_ap1_scene", "Linear ACEScg"}) {
-    EXPECT_EQ(describe(primaries_named(name).value()), "ACEScg") << name;
+    EXPECT_EQ(gamut_name(primaries_named(name).value()), "ACEScg") << name;
   }
   for (const char* name :
        {"Linear Rec.709 (sRGB)", "lin_rec709_scene", "Utility - Linear - sRGB", "scene-linear Rec.709-sRGB"}) {

@@ -170,7 +170,7 @@ TEST_F(Formats, KeepAcesCgAndConvertCookiesAndPreviews) {
   }
   ASSERT_EQ(run_tyndall("render shot.toml --set light.intensity=0 -o out.exr -o out.png").err, "");
   EXPECT_TRUE(read_color("out.exr").pixels == read_color("plate.exr").pixels);
-  EXPECT_EQ(describe(read_color("out.exr").primaries.value()), "ACEScg");
+  EXPECT_EQ(gamut_name(read_color("out.exr").primaries.value()), "ACEScg");
   EXPECT_THAT(pixel(read_color("out.png").view(), 0, 0), Pointwise(FloatNear(0.01F), {1, 0, 0}));
 }
 
@@ -194,7 +194,7 @@ colorspaces:
   store("in.tif", 3, OIIO::TypeUInt16, {0.6F});
   EXPECT_EQ(render("-o out.exr -o out.tif --set plate.image=in.tif --set plate.colorspace=root"), "");
   EXPECT_NEAR(read_color("out.exr").pixels[0], 0.36, 1e-5);
-  EXPECT_EQ(describe(read_color("out.exr").primaries.value()), "ACEScg");
+  EXPECT_EQ(gamut_name(read_color("out.exr").primaries.value()), "ACEScg");
   EXPECT_TRUE(fetch("out.tif").signal == fetch("in.tif").signal);
 
   EXPECT_THAT(render("-o out.png --set output.view=Film"), HasSubstr("no view \"Film\"; choose from Root, Plain"));

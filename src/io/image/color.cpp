@@ -72,7 +72,7 @@ void encode_color(Image& image, const Encoding& encoding) {
     if (keeps_alpha) for_each_pixel(band, unpremultiply);
     // A conversion may mix channels, and so spread an infinity as NaN.
     for_each_pixel(band, [](float* pixel, int, int) {
-      for (int c = 0; c < 3; ++c) pixel[c] = std::isnan(pixel[c]) ? 0 : std::clamp(pixel[c], -kHalfMax, kHalfMax);
+      for (int c = 0; c < 3; ++c) pixel[c] = std::isnan(pixel[c]) ? 0 : std::clamp(pixel[c], -1e30F, 1e30F);
     });
     encode(band);
     for_each_pixel(band, [&](float* pixel, int x, int y) {

@@ -79,7 +79,7 @@ std::optional<Primaries> primaries_named(std::string_view name) {
   return std::nullopt;
 }
 
-std::string describe(const Primaries& primaries) {
+std::string gamut_name(const Primaries& primaries) {
   for (const Gamut& gamut : kGamuts) {
     if (same(gamut.primaries, primaries)) return std::string(gamut.label);
   }

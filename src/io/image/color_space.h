@@ -31,7 +31,7 @@ inline constexpr Primaries kRec709 = {0.64F, 0.33F, 0.3F, 0.6F, 0.15F, 0.06F, 0.
 // Of a linear space, by any of the names that configs and renderers give it.
 std::optional<Primaries> primaries_named(std::string_view name);
 // "ACEScg" and the like, or the numbers.
-std::string describe(const Primaries& primaries);
+std::string gamut_name(const Primaries& primaries);
 bool same(const Primaries& a, const Primaries& b);
 
 // Whether $OCIO names a config.

@@ -18,8 +18,8 @@ namespace {
 
 // A pixel costs a ray for each of its surfaces.
 constexpr std::size_t kMostSurfaces = 4;
-// A merge that misplaces less than this, as weight x (relative depth)^2, cannot be seen.
-constexpr float kNegligible = 1e-4F;
+// A merge that misplaces less than this, as weight x remoteness^2, cannot be seen.
+constexpr float kNegligible = 5e-6F;
 constexpr float kSky = 1e10F;
 
 // The channels that every reading needs. The wanted ones follow.
@@ -30,31 +30,52 @@ struct Surface {
   float weight;  // the share of the pixel that ends on it
 };
 
-float cost_of_merging(const Surface& a, const Surface& b) {
-  const float gap = (b.depth - a.depth) / (b.depth + a.depth);
-  return 4 * gap * gap * a.weight * b.weight / (a.weight + b.weight);
-}
+// Light levels off with depth, so surfaces are compared and averaged by a remoteness that does too: 0 at the camera,
+// a half at the pixel's typical depth, and 1 for sky.
+class Remoteness {
+ public:
+  explicit Remoteness(const std::vector<Surface>& surfaces) {
+    float sum = 0;
+    float weights = 1e-20F;
+    for (const auto& [depth, weight] : surfaces) {
+      if (depth == kSky) continue;
+      sum += weight * std::log(depth);
+      weights += weight;
+    }
+    typical_ = std::exp(sum / weights);
+  }
 
-// Light levels off with depth, so the heavier of two that are far apart is nearer the truth than their mean.
-Surface merged(const Surface& a, const Surface& b) {
-  const float weight = a.weight + b.weight;
-  if (b.depth > 2 * a.depth) return {a.weight > b.weight ? a.depth : b.depth, weight};
-  return {std::lerp(a.depth, b.depth, b.weight / weight), weight};
-}
+  [[nodiscard]] float cost_of_merging(const Surface& a, const Surface& b) const {
+    const float gap = of(b) - of(a);
+    return gap * gap * a.weight * b.weight / (a.weight + b.weight);
+  }
+
+  [[nodiscard]] Surface merged(const Surface& a, const Surface& b) const {
+    const float weight = a.weight + b.weight;
+    const float mean = std::lerp(of(a), of(b), b.weight / weight);
+    return {std::clamp(typical_ * mean / (1 - mean), a.depth, b.depth), weight};
+  }
+
+ private:
+  [[nodiscard]] float of(const Surface& surface) const { return surface.depth / (surface.depth + typical_); }
+
+  float typical_;
+};
 
 // They are in order of depth.
 void thin_out(std::vector<Surface>& surfaces) {
+  const Remoteness remoteness(surfaces);
   while (surfaces.size() > 1) {
     std::size_t best = 0;
     float least = INFINITY;
     for (std::size_t i = 0; i + 1 < surfaces.size(); ++i) {
-      if (const float cost = cost_of_merging(surfaces[i], surfaces[i + 1]); cost < least) {
+      if (const float cost = remoteness.cost_of_merging(surfaces[i], surfaces[i + 1]); cost < least) {
         least = cost;
         best = i;
       }
     }
     if (least > kNegligible && surfaces.size() <= kMostSurfaces) return;
-    surfaces[best] = merged(surfaces[best], surfaces[best + 1]);
+    surfaces[best] = remoteness.merged(surfaces[best], surfaces[best + 1]);
     surfaces.erase(surfaces.begin() + static_cast<std::ptrdiff_t>(best) + 1);
   }
 }

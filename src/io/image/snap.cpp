@@ -97,17 +97,17 @@ class Snapper {
     return color;
   }
 
-  // A texel's centre may lie between pixels, and on either side of an edge, so it is as unlike as the worst of them.
+  // A texel's centre lies among four pixels. Where they differ it may be on either side of an edge, and counts for
+  // less.
   [[nodiscard]] float unlikeness(const std::array<float, 4>& own, int column, int row) const {
-    const auto nearest = [](float place, float nudge) { return static_cast<int>(std::floor(place + 0.5F + nudge)); };
-    float worst = 0;
-    for (const float nudge : {-0.25F, 0.25F}) {
-      const auto other = tone(nearest(across_.pixel(column), nudge), nearest(down_.pixel(row), nudge));
-      float sum = 0;
+    const int left = static_cast<int>(std::floor(across_.pixel(column)));
+    const int top = static_cast<int>(std::floor(down_.pixel(row)));
+    float sum = 0;
+    for (int corner = 0; corner < 4; ++corner) {
+      const std::array<float, 4> other = tone(left + corner % 2, top + corner / 2);
       for (std::size_t c = 0; c < own.size(); ++c) sum += (own[c] - other[c]) * (own[c] - other[c]);
-      worst = std::max(worst, sum);
     }
-    return worst;
+    return sum / 4;
   }
 
   [[nodiscard]] const float* likest(int x, int y, int left, int top) const {

@@ -28,6 +28,7 @@ ShotSource::ShotSource(const std::filesystem::path& path, const std::string& tex
 void ShotSource::find_frames() {
   if (const Literal* list = document_.find("sequence.frames")) {
     frames_ = on_behalf_of("sequence.frames", [&] { return parse_frames(list->text); });
+    document_.put("sequence.frames", {Literal::Type::string, 0, list->text, {}});  // A single frame needs no quotes.
     return;
   }
   for (const char* key : {"plate.image", "plate.depth.file"}) {

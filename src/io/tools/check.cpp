@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <optional>
 
@@ -29,27 +30,29 @@ struct Finding {
 struct Tally {
   int agreements = 0;
   int conflicts = 0;
-  int hidden = 0;
 
   [[nodiscard]] double conflict_share() const { return conflicts / std::max<double>(agreements + conflicts, 1); }
   [[nodiscard]] bool sound() const { return agreements >= kFewestMatches && conflict_share() <= kMostConflicts; }
   [[nodiscard]] int score() const { return agreements - conflicts; }
 };
 
+Tally tally(const Viewpoint& from, const Viewpoint& to) {
+  Tally sum;
+  for (const Sighting& surface : survey_surfaces(from, kSamples)) {
+    const Match found = match(surface, to);
+    sum.agreements += found == Match::agrees ? 1 : 0;
+    sum.conflicts += found == Match::conflicts ? 1 : 0;
+  }
+  return sum;
+}
+
 // Both ways, since a surface misplaced behind the other's only looks like shadow. The scene has one light.
 Tally tally(const Scene& scene) {
   const Viewpoint camera(scene);
   const Viewpoint light(scene.lights.front());
-  Tally sum;
-  for (const auto& [from, to] : {std::pair(&camera, &light), std::pair(&light, &camera)}) {
-    for_each_surface(*from, kSamples, [&, other = to](Double3 point, double depth) {
-      const Match found = match(point, depth, *other);
-      sum.agreements += found == Match::agrees ? 1 : 0;
-      sum.conflicts += found == Match::conflicts ? 1 : 0;
-      sum.hidden += found == Match::hidden ? 1 : 0;
-    });
-  }
-  return sum;
+  const Tally there = tally(camera, light);
+  const Tally back = tally(light, camera);
+  return {there.agreements + back.agreements, there.conflicts + back.conflicts};
 }
 
 std::string looks_like(DepthKind kind, const char* what, const std::string& key) {
@@ -68,7 +71,8 @@ std::vector<DepthKind> other_kinds(const DepthMap& map) {
 // Tries the usual mistakes, and keeps the remedy under which most agrees.
 class Detective {
  public:
-  explicit Detective(const Scene& scene) : scene_(scene) {}
+  // A remedy must beat `agreements`.
+  Detective(const Scene& scene, int agreements) : scene_(scene), best_(agreements) {}
 
   std::optional<std::string> solve() {
     try_kinds();
@@ -80,7 +84,8 @@ class Detective {
  private:
   using Change = std::function<std::string(Scene&)>;
 
-  int attempt(const Change& change) {
+  // Returns the share that agrees.
+  double attempt(const Change& change) {
     Scene changed = scene_;
     const std::string remedy = change(changed);
     const Tally result = tally(changed);
@@ -88,7 +93,7 @@ class Detective {
       best_ = result.score();
       remedy_ = remedy;
     }
-    return result.score();
+    return 1. * result.agreements / (result.agreements + result.conflicts + kFewestMatches);
   }
 
   void try_kinds() {
@@ -145,8 +150,8 @@ class Detective {
   // From a quarter to four times as wide, then more finely about the best.
   void search(const std::function<std::string(Scene&, double)>& widen) {
     double centre = 0;
-    for (const auto& [reach, step] : {std::pair(70, 0.02), std::pair(10, 0.002)}) {
-      std::pair<int, double> best = {INT32_MIN, 0};
+    for (const auto& [reach, step] : {std::pair(140, 0.01), std::pair(10, 0.001)}) {
+      std::pair<double, double> best = {-1, 0};
       for (int k = -reach; k <= reach; ++k) {
         const double power = centre + k * step;
         best = std::max(best, {attempt([&](Scene& s) { return widen(s, std::exp(power)); }), power});
@@ -174,7 +179,7 @@ class Detective {
   }
 
   const Scene& scene_;
-  int best_ = 0;
+  int best_;
   std::optional<std::string> remedy_;
 };
 
@@ -191,7 +196,15 @@ Finding judge_light(Scene scene, std::size_t index, bool& confirmed) {
   const std::string symptom = meet ? fmt::format("its shadow map and the depth pass disagree at {:.0f} % of points",
                                                  100 * found.conflict_share())
                                    : "its shadow map and the depth pass have no surface in common";
-  if (const auto remedy = Detective(scene).solve()) return {symptom + ": " + *remedy, true};
+  if (const auto remedy = Detective(scene, found.agreements).solve()) return {symptom + ": " + *remedy, true};
+  // All that the light sees is where the camera sees it, and the camera sees more.
+  const Tally seen = tally(Viewpoint(scene.lights[0]), Viewpoint(scene));
+  if (seen.sound() && found.conflict_share() < 0.8) {
+    confirmed = true;
+    return {
+        "its shadow map agrees with the depth pass, but the camera also sees surfaces that cast no shadow, as glass "
+        "does"};
+  }
   return {symptom + "; check both matrices, their units, and that both show the same frame and objects", true};
 }
 
@@ -227,10 +240,10 @@ Finding judge_depth(const Scene& scene, bool confirmed) {
   }
   double least = kInfinity;
   double most = 0;
-  for_each_surface(view, kSamples, [&](Double3 /*point*/, double depth) {
-    least = std::min(least, depth);
-    most = std::max(most, depth);
-  });
+  for (const Sighting& surface : survey_surfaces(view, kSamples)) {
+    least = std::min(least, surface.depth);
+    most = std::max(most, surface.depth);
+  }
   if (most == 0) return {"it is all sky; check its channel", true};
   const double own = flat_share(view);
   for (const DepthKind kind :
@@ -249,20 +262,41 @@ Finding judge_depth(const Scene& scene, bool confirmed) {
 
 }  // namespace
 
-Match match(Double3 point, double depth, const Viewpoint& other) {
-  const Double3 place = other.place_of(point);
+Sighting sight(const Viewpoint& view, int x, int y) {
+  const double depth = view.depth(x, y);
+  const auto [least, most] =
+      std::minmax({view.depth(x - 1, y), view.depth(x + 1, y), view.depth(x, y - 1), view.depth(x, y + 1)});
+  return {view.point_at({1. * x, 1. * y, depth}), depth, std::max(most - depth, depth - least)};
+}
+
+std::vector<Sighting> survey_surfaces(const Viewpoint& view, int count) {
+  std::vector<Sighting> surfaces;
+  const int step = std::max(static_cast<int>(std::sqrt(1. * view.width() * view.height() / count)), 1);
+  for (int y = step / 2; y < view.height(); y += step) {
+    for (int x = step / 2; x < view.width(); x += step) {
+      if (view.depth(x, y) < kSkyDepth) surfaces.push_back(sight(view, x, y));
+    }
+  }
+  return surfaces;
+}
+
+Match match(const Sighting& surface, const Viewpoint& other) {
+  const Double3 place = other.place_of(surface.point);
   if (!(place.z > 0 && place.x >= 0 && place.y >= 0 && place.x <= other.width() - 1 && place.y <= other.height() - 1)) {
-    return Match::outside;
+    return Match::unknown;
   }
   const int x = static_cast<int>(place.x);
   const int y = static_cast<int>(place.y);
   const auto [least, most] =
       std::minmax({other.depth(x, y), other.depth(x + 1, y), other.depth(x, y + 1), other.depth(x + 1, y + 1)});
-  const double tolerance = kDepthTolerance * std::max(place.z, depth);
-  if (place.z < least - tolerance) return Match::conflicts;
+  const double tolerance = kDepthTolerance * std::max(place.z, surface.depth);
   if (place.z > most + tolerance) return Match::hidden;
   // Across an edge, any depth would agree.
-  return most - least < 0.05 * place.z ? Match::agrees : Match::hidden;
+  if (place.z >= least - tolerance) return most - least < 0.05 * place.z ? Match::agrees : Match::unknown;
+  // Beside an edge of either picture, a sliver may have fallen between the other's pixels.
+  const bool on_edge = surface.spread > 0.05 * surface.depth || sight(other, x, y).spread > 0.05 * least ||
+                       sight(other, x + 1, y + 1).spread > 0.05 * least;
+  return on_edge || place.z > least - tolerance - surface.spread ? Match::unknown : Match::conflicts;
 }
 
 std::string light_label(const Scene& scene, std::size_t index) {
@@ -272,18 +306,15 @@ std::string light_label(const Scene& scene, std::size_t index) {
 std::vector<std::string> judge(const Scene& scene) {
   std::vector<std::string> lines(1);
   bool confirmed = false;
-  int faults = 0;
+  bool wrong = false;
   for (std::size_t i = 0; i < scene.lights.size(); ++i) {
     const Finding finding = judge_light(scene, i, confirmed);
     lines.push_back(light_label(scene, i) + ": " + finding.text);
-    faults += finding.wrong ? 1 : 0;
+    wrong = wrong || finding.wrong;
   }
   const Finding depth = judge_depth(scene, confirmed);
   lines.front() = "depth pass: " + depth.text;
-  faults += depth.wrong ? 1 : 0;
-  lines.push_back(faults == 0
-                      ? "verdict: nothing looks wrong"
-                      : fmt::format("verdict: {} to mend", faults == 1 ? "1 thing" : fmt::format("{} things", faults)));
+  lines.emplace_back(wrong || depth.wrong ? "verdict: the shot does not line up" : "verdict: nothing looks wrong");
   return lines;
 }
 

@@ -29,15 +29,15 @@ class Panel {
         across_(1. * image.width() / view.width()),
         down_(1. * image.height() / view.height()) {}
 
-  // With paint(point, depth) where the viewpoint sees a surface.
+  // With paint(sighting) where the viewpoint sees a surface.
   template <class Paint>
   void fill(Paint paint) {
     for (int y = 0; y < image.height(); ++y) {
       for (int x = 0; x < image.width(); ++x) {
         const int column = static_cast<int>((x + 0.5) / across_);
         const int row = static_cast<int>((y + 0.5) / down_);
-        const double depth = view_.depth(column, row);
-        const Rgb color = depth < kSkyDepth ? paint(view_.point_at({1. * column, 1. * row, depth}), depth) : kSky;
+        const Sighting surface = sight(view_, column, row);
+        const Rgb color = surface.depth < kSkyDepth ? paint(surface) : kSky;
         std::ranges::copy(color, image.mutable_view().at(x, y));
       }
     }
@@ -119,7 +119,7 @@ Image check_picture(const Scene& scene) {
   const Viewpoint camera(scene);
   const double aspect = scene.plate.pixel_aspect * camera.width() / camera.height();
   std::vector<Double3> points;
-  for_each_surface(camera, kPoints, [&](Double3 point, double /*depth*/) { points.push_back(point); });
+  for (const Sighting& surface : survey_surfaces(camera, kPoints)) points.push_back(surface.point);
   if (points.empty()) points.push_back(camera.point_at({0, 0, 1}));
   const Pair span = span_of(points, camera);
   const auto shaded = [&](Rgb color, double depth) {
@@ -129,7 +129,7 @@ Image check_picture(const Scene& scene) {
   };
 
   Panel depth(camera, aspect);
-  depth.fill([&](Double3 /*point*/, double z) { return shaded({0.6F, 0.6F, 0.6F}, z); });
+  depth.fill([&](const Sighting& surface) { return shaded({0.6F, 0.6F, 0.6F}, surface.depth); });
   Panel plan(Viewpoint(plan_of(scene, points, span[1], depth.image.height())), aspect);
   for (const Double3& point : points) plan.plot(point, {0.2F, 0.2F, 0.2F});
   plan.outline(camera, span[1], {1, 1, 1});
@@ -147,14 +147,14 @@ Image check_picture(const Scene& scene) {
     if (!has_map) continue;
 
     Panel meeting(camera, aspect);
-    meeting.fill([&](Double3 point, double z) {
-      const Match found = match(point, z, lamp);
+    meeting.fill([&](const Sighting& surface) {
+      const Match found = match(surface, lamp);
       const Rgb& paint = kMatchColors.at(static_cast<std::size_t>(found));
-      return found == Match::conflicts ? paint : shaded(paint, std::sqrt(z * span[0]));
+      return found == Match::conflicts ? paint : shaded(paint, std::sqrt(surface.depth * span[0]));
     });
-    for_each_surface(lamp, kPoints, [&](Double3 point, double z) {
-      if (match(point, z, camera) == Match::conflicts) meeting.plot(point, kMatchColors.back());
-    });
+    for (const Sighting& surface : survey_surfaces(lamp, kPoints)) {
+      if (match(surface, camera) == Match::conflicts) meeting.plot(surface.point, kMatchColors.back());
+    }
     meeting.outline(lamp, reach, color);
     panels.push_back({light_label(scene, i) + ": blue agrees, red disagrees, dark is shadow", meeting.image});
   }

@@ -38,7 +38,7 @@ target = {target}
 fov = 24  # degrees
 edge_fade = 0.5
 color = [1.0, 0.9, 0.72]
-intensity = {intensity:.3g}  # at a distance of one scene unit
+intensity = {intensity:.5g}  # at a distance of one scene unit
 falloff = 1.2  # 2 is physical; less carries the beam farther
 # shadow = {{ file = "key_depth.exr" }}  # a depth pass rendered from the light breaks the beam into rays
 # cookie = {{ file = "gobo.png" }}  # and so does a picture for it to project
@@ -170,12 +170,12 @@ class Draft {
           "# It comes from each frame's header. A `matrix`, a `position` or a .chan file as `from` would replace it.\n";
     } else {
       doubt(header ? "the header " + header->fault
-                   : "the header has no camera, so this one is at the origin; give the real one before lining up real "
-                     "lights");
+                   : "the header has no camera, so this one is a stand-in; set the real pose and lens before adding "
+                     "shadows");
       text_ += "position = [0, 0, 0]\nrotation = [0, 0, 0]  # or a `matrix`, or a .chan file as `from`\n";
     }
     if (header && header->fault.empty() && header->lens) return;
-    doubt("the header has no lens; set camera.fov to the render's");
+    if (header && !header->lens) doubt("the header has no lens; set camera.fov to the render's");
     text_ += "fov = 50  # horizontal, in degrees; or `focal` and `aperture`\n";
   }
 

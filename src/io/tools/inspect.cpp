@@ -49,7 +49,7 @@ Json describe_color(const ImageFile& file) {
     color["alpha"] = selection.channels.size() == 4;
     color["bits"] = image.encoding.bits;
     color["transfer"] = kCurves.at(static_cast<std::size_t>(image.encoding.transfer.curve));
-    if (image.primaries) color["primaries"] = describe(*image.primaries);
+    if (image.primaries) color["primaries"] = gamut_name(*image.primaries);
   } catch (const Error& doubt) {
     color["note"] = doubt.what();
   }
