@@ -103,6 +103,9 @@ class Shot::Builder {
       if (certainty == DepthReading::Certainty::doubtful) throw InvalidParameter(key + ".kind", message);
       if (certainty == DepthReading::Certainty::assumed && !parallel) shot_.notes_.push_back(key + ": " + message);
       map.kind = kind;
+    } else if (selection.channels.size() == 3 && map.kind != DepthKind::position) {
+      throw InvalidParameter(
+          key + ".kind", fmt::format("{} holds positions; remove the kind, or name a depth channel", selection.label));
     }
     return loader_.fetch(
         file, fmt::format("depth {} {} {}", selection.label, selection.channels.size(), whole_picture),

@@ -107,7 +107,7 @@ constexpr auto kSceneParameters = std::to_array<Parameter<Scene>>({
       .help = "How fast features fade and form anew. At 1 they last about a second."}},
     {member<Scene, &Scene::time>(),
      {.key = "time", .unit = "seconds", .range = kCoordinate, .slider = {0, 60}, .section = "Noise",
-      .help = "The moment, for wind and evolution."}},
+      .help = "The moment, for wind and evolution. Unless it is animated, the frame's own time is added."}},
 
     {member<Scene, &Scene::haze, &Haze::density>(),
      {.key = "haze.density", .unit = "per scene unit", .range = kNonNegative, .slider = {0, 0.2}, .section = "Haze",

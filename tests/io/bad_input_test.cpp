@@ -122,6 +122,7 @@ TEST_F(BadInput, Usage) {
 
 TEST_F(BadInput, Frames) {
   expect_refusal("--frames 1-3", {"cannot write 3 frames to the one file out.exr", "out.####.exr"});
+  expect_refusal("-o 'out.####.exr'", {"out.####.exr: it names a sequence", "--frames"});
   expect_refusal("--frames 1..3", {"--frames 1..3: sequence.frames:", "1-10x2"});
   expect_refusal("--set 'plate.image=gone.####.exr'", {"no frame of gone.####.exr exists"});
   expect_refusal("--set 'light.shadow.file=map.####.exr'", {"map.####.exr names a sequence", "--frames"});

@@ -30,6 +30,8 @@ TEST_F(Depth, IsFoundUnderEachRenderersName) {
     write_exr("a.exr", planes);
     EXPECT_EQ(read_depth("a.exr").pixels[0], 7) << name;
   }
+  write_exr("a.exr", {{"Z", 7}, {"VRayZDepth.R", 0.5F}});
+  EXPECT_EQ(read_depth("a.exr").pixels[0], 7);
   write_exr("a.exr", {{"Y", 0}, {"Normal.Z", 1}});
   EXPECT_THAT(error_from([] { read_depth("a.exr"); }), HasSubstr("has no depth channel"));
 }
@@ -61,6 +63,7 @@ TEST_F(Depth, ComesFromPositionsThatTheCameraSees) {
   const auto up = [&](int, int y) { return -across(y, 0); };
   write_exr("plate.exr", {{"Y", 0}, {"P.X", across}, {"P.Y", up}, {"P.Z", -10}, {"N.X", 0}, {"N.Y", 0}, {"N.Z", 1}});
   EXPECT_NEAR(*light_pass("--set '" + kUnnamed + "'").view().at(kCentre, kCentre), gathered(10), 2e-4);
+  EXPECT_THAT(load_error({"plate.depth={ kind = 'z' }"}), HasSubstr("P holds positions"));
   write_exr("plate.exr", {{"Y", 0}, {"P.X", across}, {"P.Y", up}, {"P.Z", 10}});
   EXPECT_THAT(load_error({kUnnamed}), HasSubstr("positions are not where this camera sees them"));
 }

@@ -106,6 +106,17 @@ TEST_F(Exr, PassesOtherChannelsPartsAndMetadataThrough) {
   EXPECT_EQ(read_exr_header("out.exr").channels().findChannel("Z"), nullptr);
 }
 
+TEST_F(Exr, WritesTheCompositeOutsideAnyLayer) {
+  const std::string command = "render shot.toml -o out.exr --set plate.layer=fg --set light.intensity=0";
+  write_exr("plate.exr", rgb("fg.", 9, {{"Z", 10}}));
+  ASSERT_EQ(run_tyndall(command).err, "");
+  EXPECT_THAT(corner(read_color("out.exr", "rgba")), ElementsAre(9, 2, 3));
+  EXPECT_EQ(read_exr_header("out.exr").channels().findChannel("fg.R"), nullptr);
+  write_exr("plate.exr", rgb("", 1, rgb("fg.", 9, {{"Z", 10}})));
+  ASSERT_EQ(run_tyndall(command).err, "");
+  for (const char* layer : {"rgba", "fg"}) EXPECT_THAT(corner(read_color("out.exr", layer)), ElementsAre(9, 2, 3));
+}
+
 TEST_F(Exr, KeepsEveryBitOfAPixelThatGetsNoLight) {
   const auto odd = [](int x, int /*y*/) {
     return std::array{NAN, -NAN, INFINITY, -INFINITY, -0.F, -2.5F, 6e-8F, 65504.F, 0.1F}.at(x % 9);

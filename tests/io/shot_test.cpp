@@ -109,7 +109,7 @@ TEST_F(Set, AddressesLightsByNameByIndexOrAll) {
 }
 
 TEST_F(Set, TakesEveryKindOfValue) {
-  const Shot shot = load({"medium.extinction=.5", "medium.far=inf", "medium.albedo=0.5", "light.color=[1, 0, 0.5]",
+  const Shot shot = load({"medium.extinction=.5", "medium.far=inf", "medium.albedo=0.5", "light.color=[1, 0, .5]",
                           "light.type=spot", "render.method=\"march\"", "light.cookie.strength=0.25",
                           "camera.matrix=[[1,0,0,7],[0,1,0,0],[0,0,1,0],[0,0,0,1]]"});
   const Scene& scene = shot.scene();

@@ -21,6 +21,9 @@ Matrix matrix_from_target(const Vector& position, const Vector& target, UpAxis u
 // As a camera is in a left-handed world.
 bool is_mirrored(const Matrix& matrix);
 
+// The one that the scene names, or else the one nearer to its camera's own up.
+UpAxis likely_up(const Scene& scene);
+
 // The full angle in degrees of a picture this wide at depth 1, and back.
 inline double fov_of(double width) { return 2 * std::atan(width / 2) / kRadians; }
 inline double width_of(double fov) { return 2 * std::tan(fov / 2 * kRadians); }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <string_view>
@@ -127,7 +128,7 @@ const Selection* main_layer(const std::vector<Selection>& layers) {
   if (layers.size() == 1) return layers.data();
   if (const Selection* root = find_label(layers, kRootLayer)) return root;
   return find_only(layers, [](const Selection& layer) {
-    return is_any_of(leaf_of(layer.label), {"combined", "beauty", "rgba", "rgb"});
+    return is_any_of(leaf_of(layer.label), {"combined", "beauty", "rgba", "rgb", "ci"});
   });
 }
 
@@ -154,6 +155,9 @@ Selection select_depth(std::span<const Part> parts, const std::string& channel, 
     std::vector<Labelled> named = all;
     if (all.size() > 1) std::erase_if(named, [](const Labelled& one) { return !is_named_depth(one); });
     if (named.size() == 1) return select(named.front());
+    // V-Ray's element beside a true Z is only a picture of it.
+    const auto is_picture = [](const Labelled& one) { return lower_case(parent_of(one.label)).ends_with("zdepth"); };
+    if (const Labelled* plain = find_only(named, std::not_fn(is_picture))) return select(*plain);
     if (!named.empty()) {
       throw Error(fmt::format("{} has several depth channels; set `channel` to one of {}", file, list_labels(named)));
     }

@@ -136,8 +136,11 @@ class ExrReader final : public Reader {
 
     if (parts_.size() > 1) kept->file = file_;
     const Rect& window = part.frame.data_window;
+    // The composite is written as R, G and B. It replaces the plate's layer, unless it displaces another.
+    const bool displaces = kept->header.channels().findChannel("R") != nullptr &&
+                           part.channels[reading.plate_channels.front()].name != "R";
     for (std::size_t c = 0; c < part.channels.size() && !part.deep; ++c) {
-      if (std::ranges::count(reading.plate_channels, c) > 0) continue;
+      if (!displaces && std::ranges::count(reading.plate_channels, c) > 0) continue;
       const Imf::Channel& channel = kept->header.channels()[part.channels[c].name];
       kept->planes.push_back({part.channels[c].name, channel,
                               FrameVector<char>(sample_bytes(channel.type) * window.width * window.height)});

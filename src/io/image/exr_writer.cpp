@@ -43,7 +43,8 @@ Imf::Header make_header(const Image& image) {
   // Lossless, and twice as fast to write as ZIP.
   header.compression() = Imf::PIZ_COMPRESSION;
   const Passthrough* kept = image.passthrough.get();
-  const bool relabelled = kept == nullptr || image.primaries != kept->primaries;
+  const bool relabelled =
+      kept == nullptr || image.primaries != kept->primaries || image.encoding.transfer.curve == Curve::named;
   const Imf::Header original = kept == nullptr ? header : kept->header;
   constexpr std::string_view kOfStorage =
       " channels compression lineOrder tiles type version chunkCount maxSamplesPerPixel deepImageState "

@@ -3,14 +3,31 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "io/threads.h"
 
 namespace tyndall::io {
 namespace {
 
-// The squared difference in colour that is worth going a texel farther for.
-constexpr float kCostOfDistance = 2e-4F;
+// Squared differences in colour below this are noise, and leave the choice to distance.
+constexpr float kNoise = 1e-4F;
+// Of a texel's vote, with the square of its distance.
+constexpr float kFalloff = 1.5F;
+
+using Tone = std::array<float, 4>;
+
+float squared_distance(const Tone& a, const Tone& b) {
+  float sum = 0;
+  for (std::size_t c = 0; c < a.size(); ++c) sum += (a[c] - b[c]) * (a[c] - b[c]);
+  return sum;
+}
+
+// The plate around a texel's centre. Where it varies, the texel may be on either side of an edge and counts for less.
+struct Guide {
+  Tone mean{};
+  float variance = -1;  // until it is needed
+};
 
 // Along one axis, from the plate's pixels to the depth's texels. Centres are on whole numbers.
 struct Axis {
@@ -28,15 +45,18 @@ const float* clamped(const ImageView& image, int x, int y) {
   return image.at(std::clamp(x, 0, image.width - 1), std::clamp(y, 0, image.height - 1));
 }
 
+// For one band of rows.
 class Snapper {
  public:
-  Snapper(const Image& depth, const Frame& frame, const Image& plate)
+  Snapper(const Image& depth, const Frame& frame, const Image& plate, int first, int last)
       : depth_(depth.view()),
         plate_(plate.pixels.empty() ? ImageView() : plate.view()),
         across_(frame.picture().x, frame.picture().width, depth.frame.picture().x, depth.frame.picture().width),
-        down_(frame.picture().y, frame.picture().height, depth.frame.picture().y, depth.frame.picture().height) {}
+        down_(frame.picture().y, frame.picture().height, depth.frame.picture().y, depth.frame.picture().height),
+        first_row_(static_cast<int>(std::floor(down_.texel(first))) - 1),
+        guides_((static_cast<std::size_t>(down_.scale * static_cast<float>(last - first)) + 6) * (depth_.width + 4)) {}
 
-  void fill_row(int y, const MutableImageView& result) const {
+  void fill_row(int y, const MutableImageView& result) {
     const float v = down_.texel(y);
     const int top = static_cast<int>(std::floor(v));
     int cell = INT32_MIN;
@@ -54,7 +74,7 @@ class Snapper {
       if (smooth) {
         interpolate(left, top, u - static_cast<float>(left), v - static_cast<float>(top), pixel);
       } else {
-        std::copy_n(likest(x, y, left, top), depth_.channels, pixel);
+        std::copy_n(elect(x, y, left, top), depth_.channels, pixel);
       }
     }
   }
@@ -88,8 +108,8 @@ class Snapper {
   }
 
   // Compressed, so that a highlight counts for no more than any other contrast.
-  [[nodiscard]] std::array<float, 4> tone(int x, int y) const {
-    std::array<float, 4> color{};
+  [[nodiscard]] Tone tone(int x, int y) const {
+    Tone color{};
     for (int c = 0; c < plate_.channels; ++c) {
       const float light = clamped(plate_, x, y)[c];
       color[c] = light > 0 ? 1 - 0.1F / (light + 0.1F) : 0;
@@ -97,49 +117,70 @@ class Snapper {
     return color;
   }
 
-  // A texel's centre lies among four pixels. Where they differ it may be on either side of an edge, and counts for
-  // less.
-  [[nodiscard]] float unlikeness(const std::array<float, 4>& own, int column, int row) const {
-    const int left = static_cast<int>(std::floor(across_.pixel(column)));
-    const int top = static_cast<int>(std::floor(down_.pixel(row)));
-    float sum = 0;
-    for (int corner = 0; corner < 4; ++corner) {
-      const std::array<float, 4> other = tone(left + corner % 2, top + corner / 2);
-      for (std::size_t c = 0; c < own.size(); ++c) sum += (own[c] - other[c]) * (own[c] - other[c]);
+  const Guide& guide_at(int column, int row) {
+    Guide& guide = guides_[(row - first_row_) * (depth_.width + 4) + column + 2];
+    if (guide.variance >= 0) return guide;
+    std::array<Tone, 4> corners{};
+    for (int k = 0; k < 4; ++k) {
+      corners[k] = tone(static_cast<int>(std::floor(across_.pixel(column))) + k % 2,
+                        static_cast<int>(std::floor(down_.pixel(row))) + k / 2);
+      for (std::size_t c = 0; c < guide.mean.size(); ++c) guide.mean[c] += corners[k][c] / 4;
     }
-    return sum / 4;
+    guide.variance = 0;
+    for (const Tone& corner : corners) guide.variance += squared_distance(corner, guide.mean) / 4;
+    return guide;
   }
 
-  [[nodiscard]] const float* likest(int x, int y, int left, int top) const {
-    const std::array<float, 4> own = tone(x, y);
-    const float* best = clamped(depth_, left, top);
-    float least = INFINITY;
-    for (int row = top - 1; row <= top + 2; ++row) {
-      for (int column = left - 1; column <= left + 2; ++column) {
-        const float dx = static_cast<float>(column) - across_.texel(x);
-        const float dy = static_cast<float>(row) - down_.texel(y);
-        float cost = kCostOfDistance * (dx * dx + dy * dy);
-        if (cost < least) cost += unlikeness(own, column, row);
-        if (cost >= least) continue;
-        least = cost;
-        best = clamped(depth_, column, row);
-      }
+  // The weighted median of the texels around: a chance likeness of one does not make a speck.
+  const float* elect(int x, int y, int left, int top) {
+    struct Vote {
+      const float* texel;
+      float depth;
+      float weight;
+    };
+    const Tone own = tone(x, y);
+    std::array<Vote, 16> votes{};
+    float total = 0;
+    for (int k = 0; k < 16; ++k) {
+      const int column = left - 1 + k % 4;
+      const int row = top - 1 + k / 4;
+      const float dx = static_cast<float>(column) - across_.texel(x);
+      const float dy = static_cast<float>(row) - down_.texel(y);
+      const float remoteness = 1 + kFalloff * (dx * dx + dy * dy);
+      const Guide& guide = guide_at(column, row);
+      const float* texel = clamped(depth_, column, row);
+      const float depth = std::accumulate(texel, texel + depth_.channels, 0.F);
+      votes[k] = {texel, std::isnan(depth) ? 0 : depth,
+                  1 / (remoteness * remoteness * (kNoise + squared_distance(own, guide.mean) + guide.variance))};
+      total += votes[k].weight;
     }
-    return best;
+    const auto median = [&](const Vote& candidate) {
+      float nearer = 0;
+      float farther = 0;
+      for (const Vote& vote : votes) {
+        nearer += vote.depth < candidate.depth ? vote.weight : 0;
+        farther += vote.depth > candidate.depth ? vote.weight : 0;
+      }
+      return std::max(nearer, farther) <= 0.501F * total;
+    };
+    const auto heaviest = std::ranges::max(votes, {}, &Vote::weight);
+    return median(heaviest) ? heaviest.texel : std::ranges::find_if(votes.begin(), votes.end() - 1, median)->texel;
   }
 
   ImageView depth_;
   ImageView plate_;
   Axis across_;
   Axis down_;
+  int first_row_;
+  std::vector<Guide> guides_;
 };
 
 }  // namespace
 
 Image snap_to_plate(const Image& depth, const Frame& frame, const Image& plate) {
   Image result(frame, depth.channels);
-  const Snapper snapper(depth, frame, plate);
   for_each_band(result.height(), [&](int first, int last) {
+    Snapper snapper(depth, frame, plate, first, last);
     for (int y = first; y < last; ++y) snapper.fill_row(y, result.mutable_view());
   });
   return result;

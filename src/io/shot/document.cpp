@@ -51,6 +51,12 @@ toml::table parse_shot_file(const std::string& file, const std::string& text) {
 
 // People type .5 and bare words at a command line, though TOML has neither.
 Literal bare_literal(const std::string& text) {
+  if (text.starts_with('[') && text.ends_with(']') && !contains(text.substr(1), "[")) {
+    Literal list{Type::array, 0, "a list", {}};
+    for (const std::string& item : split(text.substr(1, text.size() - 2), ','))
+      list.items.push_back(bare_literal(std::string(trim(item))));
+    return list;
+  }
   const std::optional<double> number = to_number(text);
   return number ? number_literal(*number) : Literal{Type::string, 0, text, {}};
 }

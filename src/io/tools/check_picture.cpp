@@ -90,9 +90,7 @@ Pair span_of(const std::vector<Double3>& points, const Viewpoint& other) {
 // An orthographic camera that looks down on the scene, with the camera's view running up the picture.
 Scene plan_of(const Scene& scene, std::vector<Double3> points, double far, int height) {
   const Pose eye(scene.camera.matrix);
-  const bool z_up = scene.medium.height.up == UpAxis::none ? std::abs(eye.up.z) > std::abs(eye.up.y)
-                                                           : scene.medium.height.up == UpAxis::z;
-  const Double3 up = z_up ? Double3{0, 0, 1} : Double3{0, 1, 0};
+  const Double3 up = likely_up(scene) == UpAxis::z ? Double3{0, 0, 1} : Double3{0, 1, 0};
   const Double3 level = eye.right - up * dot(eye.right, up);
   const Double3 right = length(level) > 1e-3 ? unit(level) : Double3{1, 0, 0};
   const Double3 ahead = cross(up, right) * (is_mirrored(scene.camera.matrix) ? -1 : 1);

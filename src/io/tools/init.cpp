@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kAirAndLight = R"(
 [world]
-up = "{up}"  # keeps a light with a target level; taken from the camera's own up
+up = "{up}"  # keeps a light with a target level; judged from the camera, so correct it if need be
 
 [medium]
 extinction = {extinction:.3g}  # per scene unit; more is thicker air
@@ -84,7 +84,7 @@ class Draft {
     text_ =
         "# Render it with `tyndall render`, and try changes with --set or --wedge. `tyndall parameters` lists every "
         "key.\n"
-        "# Paths are relative to this file.\n\n[plate]\n";
+        "# Paths are relative to this file. For a sequence, write #### in place of the frame number.\n\n[plate]\n";
     text_ +=
         fmt::format("image = {}\nlayer = {}\n", relative(request.plate), toml_string(plate.color(request.layer).label));
     add_depth(depth);
@@ -108,9 +108,8 @@ class Draft {
     const auto numbers = [&](Double3 p) {
       return fmt::format("[{0:.{3}f}, {1:.{3}f}, {2:.{3}f}]", p.x, p.y, p.z, decimals);
     };
-    const Pose eye(bare.scene().camera.matrix);
     const auto with_intensity = [&](double intensity) {
-      return text_ + fmt::format(kAirAndLight, fmt::arg("up", std::abs(eye.up.z) > std::abs(eye.up.y) ? "z" : "y"),
+      return text_ + fmt::format(kAirAndLight, fmt::arg("up", likely_up(bare.scene()) == UpAxis::z ? "z" : "y"),
                                  fmt::arg("extinction", 0.2 / std::max(depth, size)), fmt::arg("low", size / 5),
                                  fmt::arg("high", size / 20), fmt::arg("position", numbers(point(0.2, -0.3))),
                                  fmt::arg("target", numbers(point(0.55, 0.8))), fmt::arg("intensity", intensity));

@@ -48,6 +48,11 @@ void check_batch(const ShotSource& source, const Batch& batch) {
   }
   check_outputs(outputs_at(batch, source.first_frame()), source.files());
   for (const fs::path& output : batch.outputs) {
+    // A lone # is as likely part of a name.
+    if (source.frames().empty() && is_pattern(output) && std::ranges::count(output.filename().string(), '#') != 1) {
+      throw Error(
+          fmt::format("cannot write {}: it names a sequence; choose the frames with --frames", output.string()));
+    }
     if (source.frames().size() < 2 || is_pattern(output)) continue;
     throw Error(fmt::format("cannot write {} frames to the one file {}; name a sequence, such as {}.####{}",
                             source.frames().size(), output.string(), output.stem().string(),
