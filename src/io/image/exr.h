@@ -6,6 +6,8 @@
 #include <ImfHeader.h>
 #include <ImfMultiPartInputFile.h>
 
+#include <mutex>
+
 #include "io/image/codec.h"
 
 namespace tyndall::io {
@@ -24,6 +26,7 @@ struct Passthrough {
   std::vector<Plane> planes;
   std::shared_ptr<Imf::MultiPartInputFile> file;  // whose other parts are copied without being decoded; null for none
   int part = 0;
+  mutable std::mutex copying{};  // frames that share a plate may be written at once
 };
 
 inline Imath::Box2i to_box(const Rect& r) { return {{r.x, r.y}, {r.x + r.width - 1, r.y + r.height - 1}}; }

@@ -48,7 +48,7 @@ Imf::Header make_header(const Image& image) {
   const Imf::Header original = kept == nullptr ? header : kept->header;
   constexpr std::string_view kOfStorage =
       " channels compression lineOrder tiles type version chunkCount maxSamplesPerPixel deepImageState "
-      "dwaCompressionLevel preview textureformat wrapmodes acesImageContainerFlag ";
+      "dwaCompressionLevel preview textureformat acesImageContainerFlag ";
   for (auto it = original.begin(); it != original.end(); ++it) {
     if (contains(kOfStorage, fmt::format(" {} ", it.name()))) continue;
     if (!relabelled || !labels_color_space(lower_case(it.name()))) header.insert(it.name(), it.attribute());
@@ -144,6 +144,7 @@ void write_exr_file(const std::filesystem::path& path, const Image& image, const
     Imf::OutputPart first(file, 0);
     first.setFrameBuffer(main.buffer);
     first.writePixels(image.height());
+    const std::scoped_lock lock(kept.copying);
     int place = 0;
     for (const int part : others) copy_part(*kept.file, part, file, ++place);
   }

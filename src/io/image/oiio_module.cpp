@@ -167,12 +167,13 @@ void write_image(const std::filesystem::path& path, const Image& image, const En
 void draw_text(Image& image, int x, int y, int size, const std::string& text) {
   OIIO::ImageBuf buffer(OIIO::ImageSpec(image.width(), image.height(), image.channels, OIIO::TypeFloat),
                         image.pixels.data());
-  // Debian's font, or else the one that OpenImageIO itself ships.
-  for (const char* font : {"DejaVuSans", ""}) {
+  // Debian's font, which OpenImageIO 3 does not find by name, or else the one that OpenImageIO itself ships.
+  std::string cause;
+  for (const char* font : {"/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf", "DejaVuSans", ""}) {
     if (OIIO::ImageBufAlgo::render_text(buffer, x, y, text, size, font)) return;
-    static_cast<void>(buffer.geterror());
+    cause = buffer.geterror();
   }
-  throw std::runtime_error("there is no font for the labels; install DejaVu Sans");
+  throw std::runtime_error("cannot draw the labels (" + cause + "); they need the font DejaVu Sans");
 }
 
 }  // namespace

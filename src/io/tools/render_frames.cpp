@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <new>
 
 #include "io/image/layers.h"
@@ -13,6 +14,9 @@ namespace tyndall::io {
 namespace {
 
 namespace fs = std::filesystem;
+
+// PNG and JPEG are encoded on one thread, which alone would leave the others waiting.
+constexpr std::size_t kMostWriters = 3;
 
 // A frame on its way through.
 struct Work {
@@ -93,7 +97,15 @@ void render_frames(const ShotSource& source, const Batch& batch,
 
   Renderer renderer;
   std::future<Work> reading = read(0);
-  std::future<FrameResult> writing;
+  std::deque<std::future<FrameResult>> writing;
+  // Waits only while more than `most` are being written.
+  const auto collect = [&](std::size_t most) {
+    while (!writing.empty() && (writing.size() > most ||
+                                writing.front().wait_for(std::chrono::seconds(0)) != std::future_status::timeout)) {
+      report(writing.front().get());
+      writing.pop_front();
+    }
+  };
   for (std::size_t i = 0; i < frames.size(); ++i) {
     Work work = reading.get();
     if (i + 1 < frames.size()) reading = read(i + 1);
@@ -108,15 +120,15 @@ void render_frames(const ShotSource& source, const Batch& batch,
           shot.warnings(renderer.render(shot.scene(), shot.settings(), work.image.mutable_view(), job));
     });
     work.shot.reset();
-    if (writing.valid()) report(writing.get());
-    writing = start([done = std::move(work)]() mutable {
+    collect(kMostWriters - 1);
+    writing.push_back(start([done = std::move(work)]() mutable {
       Work last = std::move(done);  // so that its memory goes when the writing ends
       last.attempt([&] { write_outputs(last.outputs, last.image, last.layers, last.options); });
       return last.result;
-    });
+    }));
   }
   renderer = {};
-  report(writing.get());
+  collect(0);
 }
 
 }  // namespace tyndall::io

@@ -25,7 +25,7 @@ struct FrameResult {
   std::string error{};  // empty unless it failed
 };
 
-// Reads one frame and writes another while it renders a third. `report` hears once of each, on the calling thread and
+// Reads the next frame and writes earlier ones while it renders. `report` hears once of each, on the calling thread and
 // of the skipped ones first. A frame's failure stops no other; only a fault of the whole batch is thrown.
 void render_frames(const ShotSource& source, const Batch& batch, const std::function<void(const FrameResult&)>& report);
 
