@@ -223,7 +223,7 @@ class Shot::Builder {
                       from.height, source_.locate(file_.setup.image.file).string(), to.width, to.height));
     }
     if (!depth_->samples.empty()) {
-      shot_.notes_.push_back("plate.depth: a deep file of another size than the plate loses its partial coverage");
+      shot_.notes_.emplace_back("plate.depth: a deep file of another size than the plate loses its partial coverage");
     }
     return snap_to_plate(*depth_, plate, *shot_.plate_);
   }

@@ -45,6 +45,14 @@ TEST_F(BadInput, DamagedImages) {
   expect_refusal("", {"plate.exr is truncated, damaged or not a .exr file"});
 }
 
+TEST_F(BadInput, ADamagedPartThatWouldPassThrough) {
+  const Frame frame = ExrPart{}.frame;
+  write_exr_parts("plate.exr", {{{{"Y", 0}, {"Z", 1}}, frame, "main"}, {{{"mask", 0}}, frame, "matte"}});
+  std::filesystem::resize_file("plate.exr", std::filesystem::file_size("plate.exr") - 1000);
+  expect_refusal("", {"the plate's part \"matte\" is truncated", "output.passthrough"});
+  EXPECT_EQ(run_tyndall("render shot.toml -o out.exr --set output.passthrough=false").err, "");
+}
+
 TEST_F(BadInput, BrokenSyntax) { expect_edit_refused("0.1", "0,1", {"shot.toml:11:", "TOML"}); }
 
 TEST_F(BadInput, MisspeltKeys) {

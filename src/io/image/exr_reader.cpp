@@ -26,30 +26,28 @@ Rect to_rect(const Imath::Box2i& box) { return {box.min.x, box.min.y, box.size()
 
 std::size_t sample_bytes(Imf::PixelType type) { return type == Imf::HALF ? 2 : 4; }
 
-// If the attribute is a Value, which is so many Numbers and nothing else.
-template <class Value, class Number>
-void take_numbers(const Imf::Attribute& stored, Attribute& attribute) {
+template <class Value>
+const Value* as(const Imf::Attribute& stored) {
   const auto* typed = dynamic_cast<const Imf::TypedAttribute<Value>*>(&stored);
-  if (typed == nullptr) return;
-  std::vector<Number> numbers(sizeof(Value) / sizeof(Number));
-  std::memcpy(numbers.data(), &typed->value(), sizeof(Value));
-  attribute.numbers.assign(numbers.begin(), numbers.end());
+  return typed == nullptr ? nullptr : &typed->value();
 }
 
 Attribute to_attribute(const Imf::Attribute& stored) {
-  Attribute attribute;
-  if (const auto* text = dynamic_cast<const Imf::StringAttribute*>(&stored)) {
-    attribute.text = text->value();
-    if (const auto number = to_number(trim(attribute.text))) attribute.numbers = {*number};
+  if (const auto* text = as<std::string>(stored)) {
+    const std::optional<double> number = to_number(trim(*text));
+    return {number ? std::vector{*number} : std::vector<double>(), *text};
   }
-  take_numbers<int, int>(stored, attribute);
-  take_numbers<float, float>(stored, attribute);
-  take_numbers<double, double>(stored, attribute);
-  take_numbers<Imath::V2f, float>(stored, attribute);
-  take_numbers<Imath::M44f, float>(stored, attribute);
-  take_numbers<Imath::M44d, double>(stored, attribute);
-  take_numbers<Imf::Chromaticities, float>(stored, attribute);
-  return attribute;
+  std::vector<double> numbers;
+  if (const auto* whole = as<int>(stored)) numbers.push_back(*whole);
+  if (const auto* number = as<float>(stored)) numbers.push_back(*number);
+  if (const auto* number = as<double>(stored)) numbers.push_back(*number);
+  if (const auto* pair = as<Imath::V2f>(stored)) numbers = {pair->x, pair->y};
+  if (const auto* matrix = as<Imath::M44f>(stored)) numbers.assign(matrix->getValue(), matrix->getValue() + 16);
+  if (const auto* matrix = as<Imath::M44d>(stored)) numbers.assign(matrix->getValue(), matrix->getValue() + 16);
+  if (const auto* c = as<Imf::Chromaticities>(stored)) {
+    numbers = {c->red.x, c->red.y, c->green.x, c->green.y, c->blue.x, c->blue.y, c->white.x, c->white.y};
+  }
+  return {numbers, ""};
 }
 
 Part describe_part(const Imf::Header& header) {
@@ -86,8 +84,6 @@ class ExrReader final : public Reader {
     for (int i = 0; i < file_->parts(); ++i) {
       const Imf::Header& header = file_->header(i);
       if (header.channels().findChannel("RY") != nullptr) throw Error("it holds luminance and chroma; save it as RGB");
-      // Found now, and not when a part is copied into an output.
-      if (!file_->partComplete(i)) throw std::runtime_error("some of its pixels are missing");
       parts_.push_back(describe_part(header));
     }
   }

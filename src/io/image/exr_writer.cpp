@@ -25,6 +25,7 @@
 #include "io/image/metadata.h"
 #include "io/text.h"
 #include "io/threads.h"
+#include "tyndall/error.h"
 
 namespace tyndall::io {
 namespace {
@@ -146,7 +147,14 @@ void write_exr_file(const std::filesystem::path& path, const Image& image, const
     first.writePixels(image.height());
     const std::scoped_lock lock(kept.copying);
     int place = 0;
-    for (const int part : others) copy_part(*kept.file, part, file, ++place);
+    try {
+      for (const int part : others) copy_part(*kept.file, part, file, ++place);
+    } catch (const std::exception& cause) {
+      if (!stream) throw;
+      throw Error(fmt::format(
+          "the plate's part \"{}\" is truncated or damaged; render it again, or set output.passthrough = false ({})",
+          headers[place].name(), first_line(cause.what())));
+    }
   }
   stream.close();
   if (!stream) throw std::system_error(errno, std::generic_category());

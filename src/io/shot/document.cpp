@@ -127,7 +127,7 @@ void Document::fail(const InvalidParameter& fault) const {
     if (!entry.was_set || was_set(key) || contains(origin, entry.origin) || contains(problem, "unknown key")) continue;
     const bool cited = parent_of(name) == parent_of(key) && contains(problem, leaf_of(name));
     if (cited || is_within(name, key))
-      origin = entries_.contains(key) ? origin + " with " + entry.origin : entry.origin;
+      origin = entries_.contains(key) ? fmt::format("{} with {}", origin, entry.origin) : entry.origin;
   }
   throw Error(fmt::format("{}: {}", origin, fault.what()));
 }

@@ -47,7 +47,7 @@ std::optional<Pattern> find_pattern(const std::string& name) {
         (take(rest, "${F") && take_digits() && take(rest, "}"))) {
       found = {name.substr(0, start), digits, std::string(rest)};
     } else {
-      rest = std::string_view(name).substr(start + 1);
+      rest = std::string_view{name}.substr(start + 1);
     }
   }
   return found;
