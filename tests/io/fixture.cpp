@@ -142,8 +142,8 @@ void write_deep_exr(const fs::path& path, const DeepPixels& pixels, bool tiled) 
   header.setType(tiled ? Imf::DEEPTILE : Imf::DEEPSCANLINE);
   header.compression() = Imf::ZIPS_COMPRESSION;
   std::deque<std::vector<DeepSample>> samples;
-  std::vector<unsigned> counts;
-  for (int i = 0; i < kSide * kSide; ++i) counts.push_back(samples.emplace_back(pixels(i % kSide, i / kSide)).size());
+  std::vector<unsigned> counts(kSide * kSide);
+  for (int i = 0; i < kSide * kSide; ++i) counts[i] = samples.emplace_back(pixels(i % kSide, i / kSide)).size();
   Imf::DeepFrameBuffer buffer;
   buffer.insertSampleCountSlice(Imf::Slice::Make(Imf::UINT, counts.data(), header.dataWindow()));
   std::deque<std::vector<float*>> starts;

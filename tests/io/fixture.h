@@ -1,6 +1,7 @@
 // A scratch folder with a small shot in it, and the means to write and read files without the code under test.
 #pragma once
 
+#include <ImfChannelList.h>
 #include <ImfHeader.h>
 #include <ImfPixelType.h>
 #include <gmock/gmock.h>

@@ -82,6 +82,7 @@ ImageView empty_view(int width, int height) {
 // The depths, from `other`, within which lie all but the outliers of the points.
 Pair span_of(const std::vector<Double3>& points, const Viewpoint& other) {
   std::vector<double> depths;
+  depths.reserve(points.size());
   for (const Double3& point : points) depths.push_back(std::max(other.place_of(point).z, 0.));
   std::ranges::sort(depths);
   return {depths[depths.size() / 100], depths[depths.size() * 95 / 100]};
