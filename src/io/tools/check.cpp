@@ -68,7 +68,7 @@ std::vector<DepthKind> other_kinds(const DepthMap& map) {
   return kinds;
 }
 
-// Tries the usual mistakes, and keeps the remedy under which most agrees.
+// Tries the usual mistakes, the likeliest kind first, and keeps the remedy under which most agrees.
 class Detective {
  public:
   // A remedy must beat `agreements`.
@@ -76,7 +76,7 @@ class Detective {
 
   std::optional<std::string> solve() {
     try_kinds();
-    try_axes();
+    if (!remedy_) try_axes();
     if (!remedy_) try_lenses();
     return remedy_;
   }
@@ -253,7 +253,7 @@ Finding judge_depth(const Scene& scene, bool confirmed) {
     if (flat_share(Viewpoint(changed)) < 2 * own + 0.03) continue;
     return {"flat surfaces come out bent: " + looks_like(kind, "this", "plate.depth.kind"), true};
   }
-  if (!confirmed && most <= 1 && scene.plate.depth.range == Pair{}) {
+  if (!confirmed && most <= 1 && scene.plate.depth.range == Pair{} && scene.plate.depth.kind != DepthKind::inverse) {
     return {"nothing is deeper than 1: this looks like normalised or inverse depth; set plate.depth.range or kind",
             true};
   }

@@ -15,9 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// PNG and JPEG are encoded on one thread, which alone would leave the others waiting.
-constexpr std::size_t kMostWriters = 3;
-
 // A frame on its way through.
 struct Work {
   FrameResult result;
@@ -62,6 +59,12 @@ void check_batch(const ShotSource& source, const Batch& batch) {
                             source.frames().size(), output.string(), output.stem().string(),
                             output.extension().string()));
   }
+}
+
+// OpenEXR spreads one frame over every core. The other formats take one thread each, and would leave cores waiting.
+std::size_t most_writers(const Batch& batch) {
+  return std::ranges::all_of(batch.outputs, [](const fs::path& path) { return format_of(path) == Format::exr; }) ? 1
+                                                                                                                 : 3;
 }
 
 bool exists_whole(const fs::path& path) {
@@ -120,7 +123,7 @@ void render_frames(const ShotSource& source, const Batch& batch,
           shot.warnings(renderer.render(shot.scene(), shot.settings(), work.image.mutable_view(), job));
     });
     work.shot.reset();
-    collect(kMostWriters - 1);
+    collect(most_writers(batch) - 1);
     writing.push_back(start([done = std::move(work)]() mutable {
       Work last = std::move(done);  // so that its memory goes when the writing ends
       last.attempt([&] { write_outputs(last.outputs, last.image, last.layers, last.options); });
