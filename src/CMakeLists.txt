@@ -19,6 +19,7 @@ add_library(tyndall_core STATIC
   render/rays.cpp
   render/renderer.cpp
   render/transfers.cpp
+  render/viewpoint.cpp
   scene/light_table.cpp
   scene/parameters.cpp
   scene/scene_table.cpp
