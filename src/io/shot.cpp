@@ -63,7 +63,7 @@ class Shot::Builder {
       request_plate();
       for (std::size_t i = 0; i < file_.lights.size(); ++i) request_light(i);
       place(document_, file_);
-      shot_.inputs_ = loader_.decode();
+      std::ranges::copy(loader_.decode(), std::back_inserter(shot_.inputs_));
       shot_.inputs_.insert(shot_.inputs_.end(), source_.files().begin(), source_.files().end());
       attach_images();
       validate(file_.scene, file_.settings);
@@ -89,6 +89,7 @@ class Shot::Builder {
     if (!frame_ && is_pattern(path)) {
       throw InvalidParameter(key, path.string() + " names a sequence; choose the frames with --frames");
     }
+    if (is_pattern(path)) shot_.inputs_.push_back(path);
     return loader_.open(key, at_frame(path, frame_));
   }
 

@@ -28,7 +28,7 @@ class Shot {
   [[nodiscard]] const OutputOptions& output_options() const { return file_.setup.output; }
   [[nodiscard]] const Frame& frame() const { return plate_->frame; }
 
-  // The shot file and every file that it names.
+  // The shot file and every file that it names, with the pattern of each sequence.
   [[nodiscard]] std::span<const std::filesystem::path> inputs() const { return inputs_; }
 
   // An image to render into, over the plate's windows. A composite's has the plate's alpha, encoding and passthrough.

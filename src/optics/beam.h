@@ -148,9 +148,14 @@ struct Grain {
 
 // How finely this light must be sampled. Steps and spacing are in the shadow map's texels.
 struct Detail {
-  float step = 1;             // along a ray
-  float long_step = 1;        // the same where there are so many that a filter cut short at one end does not matter
-  float slice_spacing = 1;    // across rays
+  float step = 1;            // along a ray
+  float long_step = 1;       // the same where there are so many that a filter cut short at one end does not matter
+  float slice_spacing = 1;   // across rays
+  float closest_pixels = 1;  // between slices, until doubt asks for more
+  // The most that the logarithm of a cell's weight may change. Interpolating across a strip errs by an eighth of its
+  // square, and the midpoint rule across a cell by a twenty-fourth.
+  float change_per_strip = 0;
+  float change_per_cell = 0;
   float texels_per_unit = 0;  // for a spot, per radian
   int fewest_steps = 1;
   float variation = 0;   // how fast the shaping's logarithm changes with distance

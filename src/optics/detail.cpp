@@ -27,8 +27,10 @@ void add_map_detail(const Beam& beam, Detail& detail) {
     const double finest = map.penumbra.layers != nullptr ? 1.6 : 1;
     step = std::min(step, std::max(finest, double{map.softness}));
     long_step = std::min(long_step, std::max(finest, 2. * map.softness));
-    // No wider than a texel is once filtered, so that some slice sees it.
-    spacing = std::min(spacing, (map.penumbra.layers != nullptr ? 2. : 0.7) + 2.3 * map.softness);
+    // No wider than a texel is once filtered, so that some slice sees it. With noise, slices cost more and
+    // their doubt is judged more loosely, so neither extreme will do.
+    const double texel = beam.air.noise_count > 0 ? 1 + map.softness : 0.7 + 2.3 * map.softness;
+    spacing = std::min(spacing, texel + (map.penumbra.layers != nullptr ? 1.3 : 0));
     if (map.taps > 0) filter_width = 2. * map.softness;
   }
   const auto tiled = [&](double most) {
@@ -63,6 +65,11 @@ Detail make_detail(const Beam& beam, double coarseness) {
   if (beam.even()) return detail;
   if (beam.bounded) add_map_detail(beam, detail);
   add_air_detail(beam.air, beam.view, detail);
+  detail.closest_pixels = single(0.75 * std::sqrt(coarseness));
+  // What the rates do not foresee needs a margin.
+  const bool foreseen = beam.air.noise_count == 0 && !beam.air.varies && !beam.shaping.by_distance;
+  detail.change_per_strip = single(coarseness > 1 ? 0.3 : (foreseen ? 0.2 : 0.14));
+  detail.change_per_cell = foreseen ? 0.25F : 0.1F;
   const Shaping& shaping = beam.shaping;
   detail.variation = 4 * shaping.per_reach + 0.7F * shaping.per_tint;
 

@@ -61,7 +61,7 @@ TYNDALL_FN void run_pass(const Background& pass, const Run& run) {
   const Veiled near = veiled_beside(pass, run, ray, blend.near);
   const Veiled far = veiled_beside(pass, run, ray, blend.far);
   // Each surface's own colour is dimmed by its own depth.
-  const Int colors = to_bits(load_edge_map(pass.edges, pass.edges.colors, run));
+  const Int colors = pass.edges.colors == nullptr ? Int(0) : to_bits(load_edge_map(pass.edges, pass.edges.colors, run));
   Float4 kept;
   for (int c = 0; c < 3; ++c)
     kept.v[c] = lerp(far.plate, near.plate, to_float((colors >> 10 * c) & 1023) * (1.F / 1023));

@@ -54,9 +54,9 @@ TYNDALL_FN Float4 plate_colors(const ImageView& plate, const Run& run) {
   return colors;
 }
 
-// Colours are counted from the pixel's own.
+// Colours are counted from the pixel's own. A depth that is `too_near` is mostly sky.
 TYNDALL_FN void survey_sides(const FindCoverage& pass, const Run& run, const Float4& own, Float middle,
-                             Float per_half_gap, Side& near, Side& far) {
+                             Float per_half_gap, Float too_near, Side& near, Side& far) {
   const Int x = lane_index() + run.x;
   for (int dy = -kReach; dy <= kReach; ++dy) {
     if (run.y + dy < 0 || run.y + dy >= pass.maps.height) continue;
@@ -70,11 +70,12 @@ TYNDALL_FN void survey_sides(const FindCoverage& pass, const Run& run, const Flo
         squares += square(color.v[c]);
       }
       const Float marked = depth_beside(pass.maps, run, dx, dy);
-      const Float lean = (abs(marked) - middle) * per_half_gap;
+      const Float lean = select(abs(marked) < too_near, 0.F, (abs(marked) - middle) * per_half_gap);
       const Mask inside = (Int(-1 - dx) < x) & (x < pass.maps.width - dx);
       // Of those that may be mixed, the farther off are the likelier not to be.
       const Float mixed = 1e-5F * (0.01F + static_cast<float>(apart * apart)) * min(square(lean) + 0.01F, 1.F);
-      const Float weight = where(inside, select(marked < 0.F, mixed, 1 / static_cast<float>(1 + apart * apart)));
+      const Float weight =
+          where(inside, select(marked < (apart == 0 ? 2.F : 0.F), mixed, 1 / static_cast<float>(1 + apart * apart)));
       near.add(where(lean < 0.F, weight), color, squares, kItself + 8 * dy + dx, abs(marked));
       far.add(where(lean >= 0.F, weight), color, squares, kItself + 8 * dy + dx, abs(marked));
     }
@@ -122,13 +123,45 @@ TYNDALL_FN Float share_cut_off(const EdgeMaps& maps, const Run& run, Float own, 
   return share;
 }
 
+// Depth that was filtered with sky at 0 is too near all along the sky. The deepest that is not sky is nearest the
+// truth.
+struct SkyEdge {
+  Mask found;
+  Float depth;
+  Int neighbour;
+};
+
+TYNDALL_FN SkyEdge find_sky_edge(const FindCoverage& pass, const Run& run) {
+  constexpr int kSide = 2 * kReach + 1;
+  SkyEdge edge{lane_index() < 0, 0.F, kItself};
+  if (pass.falls[1] < 4 || 5 * pass.falls[1] < 2 * pass.falls[0]) return edge;
+  Float best = 0.F;
+  for (int k = 0; k < kSide * kSide; ++k) {
+    const int dx = k % kSide - kReach;
+    const int dy = k / kSide - kReach;
+    const Int x = lane_index() + (run.x + dx);
+    const Mask inside = (Int(-1) < x) & (x < (run.y + dy >= 0 && run.y + dy < pass.maps.height ? pass.maps.width : 0));
+    const Float depth = where(inside, abs(depth_beside(pass.maps, run, dx, dy)));
+    const Mask is_sky = depth >= 0.9999F * gathering(pass.scale, kSkyDepth);
+    // Of those nearly as deep, the closest has the likest light.
+    const Float merit = where(!is_sky, depth * (1 - 0.003F * static_cast<float>(dx * dx + dy * dy)));
+    const Mask deeper = merit > best;
+    best = max(best, merit);
+    edge = {edge.found | is_sky, select(deeper, depth, edge.depth),
+            select(deeper, Int(kItself + 8 * dy + dx), edge.neighbour)};
+  }
+  return edge;
+}
+
 TYNDALL_FN void run_pass(const FindCoverage& pass, const Run& run) {
   // Of the coverage that the outline gives, and that filtered depth does.
   constexpr float kOutlineVariance = 0.04F;
   constexpr float kFilteredVariance = 0.01F;
   const EdgeMaps& maps = pass.maps;
   const Float marked = depth_beside(maps, run, 0, 0);
-  EdgeBlend blend{marked < 0.F, 0.F, kItself, kItself};
+  // A pixel that touches the other surface only at a corner has marked ones beside it.
+  EdgeBlend blend{min(marked, min(depth_beside(maps, run, -1, 0), depth_beside(maps, run, 1, 0))) < 0.F, 0.F, kItself,
+                  kItself};
   if (!any(blend.blended)) return store_edge_map(maps, maps.blends, run, pack_blend(blend));
 
   const Float depth = abs(marked);
@@ -139,17 +172,17 @@ TYNDALL_FN void run_pass(const FindCoverage& pass, const Run& run) {
     least = min(least, beside);
     most = max(most, beside);
   }
-  // Under a wide filter, depth falls through two pixels toward sky that is 0. The first has no sky beside it.
-  const Mask falling = (least < 0.9F * depth) & (depth < 0.98F * most);
-  for (int k = 0; k < 25 && any(falling); ++k) {
-    const Float beside = abs(depth_beside(maps, run, k % 5 - 2, k / 5 - 2));
-    most = select(falling & (beside >= gathering(pass.scale, kSkyDepth)), beside, most);
-  }
+  blend.blended = (marked < 0.F) | (blend.blended & (most > 1.2F * least) &
+                                    (min(depth_beside(maps, run, 0, -1), depth_beside(maps, run, 0, 1)) < 0.F));
+  if (!any(blend.blended)) return store_edge_map(maps, maps.blends, run, pack_blend(blend));
+  const SkyEdge sky = find_sky_edge(pass, run);
+  most = select(sky.found, gathering(pass.scale, kSkyDepth), most);
   const Float middle = 0.5F * (least + most);
   const Float4 own = plate_colors(pass.plate, run);
   Side near;
   Side far;
-  survey_sides(pass, run, own, middle, 2.F / max(most - least, 1e-20F), near, far);
+  survey_sides(pass, run, own, middle, 2.F / max(most - least, 1e-20F), where(sky.found, 0.6F * sky.depth), near, far);
+  near.neighbour = select(sky.found, sky.neighbour, near.neighbour);
 
   Float contrast = 0.F;
   Float along = 0.F;
@@ -172,9 +205,10 @@ TYNDALL_FN void run_pass(const FindCoverage& pass, const Run& run) {
     return pass.inverse ? 1.F - 1.F / gathered : gathered / max(1.F - gathered, 1e-7F);
   };
   const Float by_depth = (stored(far.depth) - stored(depth)) / max(stored(far.depth) - stored(near.depth), 1e-20F);
-  const Mask between = (by_depth > 0.02F) & (by_depth < 0.98F) & (unexplained < 9.F * texture + 0.01F * contrast);
-  const Float by_scale = stored(depth) / stored(near.depth);
-  const Mask scaled = (by_color < 0.97F) & (depth < 0.97F * near.depth) & (abs(by_scale - by_color) < 0.2F);
+  const Mask between =
+      (!sky.found) & (by_depth > 0.02F) & (by_depth < 0.98F) & (unexplained < 9.F * texture + 0.01F * contrast);
+  const Float by_scale = stored(depth) / stored(max(sky.depth, 1e-20F));
+  const Mask scaled = sky.found & (depth < 0.97F * sky.depth);
   const Mask filtered = between | scaled;
   const Mask in_front = depth < middle;
   const Float cut_off = share_cut_off(maps, run, depth, middle);
@@ -183,14 +217,17 @@ TYNDALL_FN void run_pass(const FindCoverage& pass, const Run& run) {
 
   const Float trust = select(filtered, Float(kFilteredVariance), Float(kOutlineVariance)) * contrast;
   blend.blended = blend.blended & (near.best > 0.F) & (far.best > 0.F);
-  // Hard depth is that at the pixel's centre, so its surface covers about half at least.
-  const Float allowed =
+  // Hard depth is mostly that at the pixel's centre, whose surface covers about half at least. Only colours that leave
+  // no doubt say otherwise.
+  const Float confidence = 1.F / (1.F + square(min((texture + unexplained) / max(trust, 1e-30F), 1e9F)));
+  const Float likely =
       clamp(by_color, where(in_front & !filtered, 0.4F), select(in_front | filtered, 1.F, Float(0.6F)));
-  blend.coverage = lerp(by_outline, allowed, trust / (trust + texture + unexplained));
+  blend.coverage = lerp(by_outline, lerp(likely, by_color, square(confidence)), confidence);
   blend.near = select(in_front & !filtered, Int(kItself), near.neighbour);
   blend.far = select(in_front | filtered, far.neighbour, Int(kItself));
   store_edge_map(maps, maps.blends, run, pack_blend(blend));
 
+  if (maps.colors == nullptr) return;
   Int shares = 0;
   for (int c = 0; c < 3; ++c) {
     const Float front = blend.coverage * (max(own.v[c] + near.color(c), 0.F) + 1e-9F);

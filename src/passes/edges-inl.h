@@ -28,16 +28,27 @@ TYNDALL_FN Float pack_blend(const EdgeBlend& blend) {
 }
 
 TYNDALL_FN Float load_edge_map(const EdgeMaps& maps, const float* map, const Run& run) {
-  return load_pixels({map, maps.width, maps.height, 1}, run);
+  return load_strided(map + maps.place(run.x, run.y), 1, run.count);
 }
 
 TYNDALL_FN void store_edge_map(const EdgeMaps& maps, float* map, const Run& run, Float value) {
-  store_pixels({map, maps.width, maps.height, 1}, run, 0, value);
+  store_strided(map + maps.place(run.x, run.y), 1, run.count, value);
 }
 
 TYNDALL_FN EdgeBlend load_blend(const EdgeMaps& maps, const Run& run) {
   const Int bits = maps.blends == nullptr ? Int(65 * kItself) : to_bits(load_edge_map(maps, maps.blends, run));
   return {Int(0) < ((bits & 4095) ^ (65 * kItself)), to_float(bits >> 12) * (1.F / 65535), (bits >> 6) & 63, bits & 63};
+}
+
+TYNDALL_FN void run_pass(const CountFalls& pass, const Run& run) {
+  if (run.y % 2 != 0) return;
+  const Float left = load_depths(pass.depth, {run.x - 1, run.y, run.count});
+  const Float right = load_depths(pass.depth, {run.x + 1, run.y, run.count});
+  const Mask between = run.active() & (max(left, right) >= kSkyDepth) & (min(left, right) < kSkyDepth);
+  if (!any(between)) return;
+  const Float own = load_depths(pass.depth, run);
+  add_to(pass.counts, count(between & (own < kSkyDepth)));
+  add_to(pass.counts + 1, count(between & (own < 0.9F * min(left, right))));
 }
 
 // A step in depth is a jump if it is large, and unlike a step beside it. That leaves out a floor near the horizon.

@@ -12,15 +12,17 @@
 TYNDALL_KERNELS_BEGIN
 
 // Toward the axis features shrink to a point. Where the light's detail is well under a pixel a lattice would be wasted.
+// A thin beam could pass between its points unseen: then the detail is that fine, or the tile's middle ray misses.
 TYNDALL_FN Mask may_be_smooth(const Beam& beam, const Ray& ray, Float depth) {
   constexpr float kPixelsFromAxis = 32;
-  constexpr float kFinestPixels = 0.4F;
+  constexpr float kFinestPixels = 0.55F;
   const Span span = lit_span(beam, ray, depth);
   const Float last = light_ray_through(beam, ray, span.end);
   const Float reach = beam.sun ? last : ray_at(min(last, 1.F)).sine;
   const Float finest = kFinestPixels * beam.view.pixel_angle * beam.detail.texels_per_unit * reach;
-  return (ray.sine > kPixelsFromAxis * beam.view.pixel_angle) &
-         ((span.start >= span.end) | (beam.detail.slice_spacing * ray.sine > finest));
+  const Mask thick = beam.clip_far - beam.clip_near > kPixelsFromAxis * beam.view.pixel_angle * span.end;
+  return (ray.sine > kPixelsFromAxis * beam.view.pixel_angle) & (span.start < span.end) & thick &
+         (beam.detail.slice_spacing * ray.sine > finest);
 }
 
 TYNDALL_FN void run_pass(const ChooseRays& pass, const Run& run) {

@@ -114,16 +114,20 @@ struct Transfer {
   bool adds = false;
 };
 
-// Where a pixel holds two surfaces. Each is the size of the frame.
+// Where a pixel holds two surfaces. Each map has a border around the frame, so that reading it needs no clamp.
 struct EdgeMaps {
   static constexpr int kReach = 2;  // to the neighbours whose light is blended
-  static constexpr int kRun = 7;    // along an outline, to find its slope
+  static constexpr int kRun = 7;    // along an outline, to find its slope; and the border
 
+  // Each points to the frame's first pixel.
   float* depths = nullptr;  // as gathering(), and negated beside a jump in depth
   float* blends = nullptr;  // as pack_blend(); null if edges are left hard
-  float* colors = nullptr;  // the nearer surface's share of each of the plate's colours, in ten bits
+  float* colors =
+      nullptr;  // the nearer surface's share of each of the plate's colours, in ten bits; null if not wanted
   int width = 0;
   int height = 0;
+
+  [[nodiscard]] constexpr std::ptrdiff_t place(int x, int y) const { return std::ptrdiff_t{width + 2 * kRun} * y + x; }
 };
 
 // The scale on which depths are compared.
@@ -132,7 +136,14 @@ struct DepthScale {
   float mean_path = 0;
 };
 
-// Over the frame.
+// Over the frame: counts the pixels beside sky, and after them those whose depth falls toward it. Most do in a pass
+// that was filtered with sky at 0.
+struct CountFalls {
+  DepthImage depth;
+  int* counts = nullptr;
+};
+
+// Over the frame and the border.
 struct MarkEdges {
   DepthImage depth;
   DepthScale scale;
@@ -142,6 +153,7 @@ struct MarkEdges {
 // Over the frame.
 struct FindCoverage {
   ImageView plate;
+  const int* falls = nullptr;  // as CountFalls left them
   DepthScale scale;
   bool inverse = false;  // whether the depth pass stores 1 / z, in which it would have been filtered
   EdgeMaps maps;
@@ -223,9 +235,9 @@ struct RefineLight {
   Rect region;
 };
 
-using GridPass =
-    std::variant<DecodeShadow, ProjectFromLens, FillFromLens, BoundTiles, FilterPenumbra, FindColor, DecodeCookie,
-                 DecodeDepth, HideSampled, MeasureTiles, ChooseRays, FillTiles, Transfer, MarkEdges, FindCoverage,
-                 BlendEdges, Background, SampledBackground, Splash, MeanDepth, CoarsenDepth, CoarsenLight, RefineLight>;
+using GridPass = std::variant<DecodeShadow, ProjectFromLens, FillFromLens, BoundTiles, FilterPenumbra, FindColor,
+                              DecodeCookie, DecodeDepth, HideSampled, MeasureTiles, ChooseRays, FillTiles, Transfer,
+                              CountFalls, MarkEdges, FindCoverage, BlendEdges, Background, SampledBackground, Splash,
+                              MeanDepth, CoarsenDepth, CoarsenLight, RefineLight>;
 
 }  // namespace tyndall

@@ -73,24 +73,35 @@ struct CoarseTile {
   Spectrum<3> far_light, fall;  // the fall is from there to the near ray's
 };
 
-TYNDALL_FN CoarseTile load_tile(const RefineLight& pass, const Run& run) {
-  const Int column = min(max(lane_index() + run.x, Int(0)), Int(pass.coarse_depth.width / 2 - 1));
+TYNDALL_FN Int tile_columns(const RefineLight& pass, const Run& run) {
+  return min(max(lane_index() + run.x, Int(0)), Int(pass.coarse_depth.width / 2 - 1));
+}
+
+// Returns its sum.
+TYNDALL_FN Float load_tile_light(const RefineLight& pass, const Run& run, CoarseTile& tile) {
   const int row = held_to(run.y, pass.coarse_depth.height);
-  const Float4 depths = gather4(pass.coarse_depth.at(0, row), column << 1);
-  const Float4 near = gather4(pass.coarse_light.at(0, row), column * 6);
-  const Float4 far = gather4(pass.coarse_light.at(1, row), column * 6);
-  const Mask level = depths.v[0] <= 0.F;
-  CoarseTile tile;
-  const Float x = (to_float(column) + 0.5F) * kPreviewTile - 0.5F;
-  const Float y = (static_cast<float>(row) + 0.5F) * kPreviewTile - 0.5F;
-  tile.far = gathering_at(pass, depths.v[1], x, y);
-  tile.near = select(level, tile.far, gathering_at(pass, depths.v[0], x - 0.5F * kPreviewTile, y));
-  tile.per_range = where(!level, 1.F / max(tile.far - tile.near, 1e-20F));
+  const Float4 near = gather4(pass.coarse_light.at(0, row), tile_columns(pass, run) * 6);
+  const Float4 far = gather4(pass.coarse_light.at(1, row), tile_columns(pass, run) * 6);
+  Float sum = 0.F;
   for (int c = 0; c < 3; ++c) {
     tile.far_light[c] = far.v[c];
-    tile.fall[c] = where(!level, near.v[c] - far.v[c]);
+    tile.fall[c] = near.v[c] - far.v[c];
+    sum += near.v[c] + far.v[c];
   }
-  return tile;
+  return sum;
+}
+
+TYNDALL_FN void load_tile_depths(const RefineLight& pass, const Run& run, CoarseTile& tile) {
+  const int row = held_to(run.y, pass.coarse_depth.height);
+  const Float4 depths = gather4(pass.coarse_depth.at(0, row), tile_columns(pass, run) << 1);
+  const Mask level = depths.v[0] <= 0.F;
+  const Float x = (to_float(tile_columns(pass, run)) + 0.5F) * kPreviewTile - 0.5F;
+  const Float y = (static_cast<float>(row) + 0.5F) * kPreviewTile - 0.5F;
+  tile.near = tile.far = gathering_at(pass, depths.v[1], x, y);
+  tile.per_range = 0.F;
+  if (all(level)) return;
+  tile.near = select(level, tile.far, gathering_at(pass, depths.v[0], x - 0.5F * kPreviewTile, y));
+  tile.per_range = where(!level, 1.F / max(tile.far - tile.near, 1e-20F));
 }
 
 // Each tile offers its light at the pixel's depth, and counts for less the farther that is from both of its own.
@@ -113,16 +124,15 @@ TYNDALL_FN Spectrum<3> blend_tiles(const CoarseTile (&tiles)[4], Float depth, fl
 TYNDALL_FN void run_pass(const RefineLight& pass, const Run& run) {
   CoarseTile tiles[4];
   Float lit = 0.F;
-  for (int k = 0; k < 4; ++k) {
-    tiles[k] = load_tile(pass, {run.x - 1 + k % 2, run.y - 1 + k / 2, run.count});
-    for (int c = 0; c < 3; ++c) lit += tiles[k].far_light[c] + abs(tiles[k].fall[c]);
-  }
+  const auto tile_run = [&](int k) { return Run{run.x - 1 + k % 2, run.y - 1 + k / 2, run.count}; };
+  for (int k = 0; k < 4; ++k) lit += load_tile_light(pass, tile_run(k), tiles[k]);
   if (!any(lit > 0.F)) return;
+  for (int k = 0; k < 4; ++k) load_tile_depths(pass, tile_run(k), tiles[k]);
 
   // Where the four tiles are all of one depth, so are the pixels between them.
   Mask level = lit >= 0.F;
   for (const CoarseTile& tile : tiles)
-    level = level & (tile.per_range <= 0.F) & (abs(tile.far - tiles[0].far) < 0.03F * tile.far);
+    level = level & (tile.per_range <= 0.F) & (abs(tile.far - tiles[0].far) < 0.05F * tile.far);
   const int left = kPreviewTile * run.x - kPreviewTile / 2;
   const auto way_across = [](int i) { return (static_cast<float>(i) + 0.5F) / kPreviewTile; };
   for (int j = 0; j < kPreviewTile; ++j) {

@@ -11,17 +11,17 @@ namespace {
 constexpr double kStartUp = 0.5;
 constexpr double kGpuPerLight = 5e-4;
 constexpr double kGpuPerByte = 1e-10;  // copied either way
-constexpr double kCorePerRay = 8e-8;   // for each light, by slices
-constexpr double kGpuInCores = 150;
+constexpr double kCorePerRay = 5e-8;   // for each light, by slices
+constexpr double kGpuInCores = 100;
 
 double cost_beside_slices(const Scene& scene, const Settings& settings) {
   const Medium& medium = scene.medium;
   const bool uneven = medium.noise.low.strength + medium.noise.high.strength > 0 || !scene.volumes.empty() ||
                       std::isfinite(medium.height.falloff);
-  double cost = uneven ? 3 : 1;
-  if (settings.quality == Quality::reference) return 300 * cost;
-  if (settings.quality == Quality::preview) cost /= 5;
-  return settings.method == Method::march ? 30 * cost : cost;
+  double cost = uneven ? 4 : 1;
+  if (settings.quality == Quality::reference) return 500 * cost;
+  if (settings.quality == Quality::preview) cost /= 3;
+  return settings.method == Method::march || scene.camera.type == CameraType::orthographic ? 50 * cost : cost;
 }
 
 }  // namespace

@@ -12,12 +12,17 @@ Rect grown(const Rect& region, int margin, const ImageView& image) {
 }
 
 EdgeMaps find_edges(Backend& backend, const ImageView& plate, const DepthImage& depth, const DepthScale& scale,
-                    const Rect& region) {
-  const std::size_t pixels = std::size_t{1} * plate.width * plate.height;
-  float* const memory = backend.reserve(Store::edges, 3 * pixels);
-  const EdgeMaps maps{memory, memory + pixels, memory + 2 * pixels, plate.width, plate.height};
-  backend.run(MarkEdges{depth, scale, maps}, grown(region, EdgeMaps::kRun, plate));
-  backend.run(FindCoverage{plate, scale, depth.decoder.kind == DepthKind::inverse, maps}, region);
+                    const Rect& region, bool by_color, int* counters) {
+  constexpr int kBorder = EdgeMaps::kRun;
+  EdgeMaps maps{.width = plate.width, .height = plate.height};
+  const std::ptrdiff_t size = maps.place(0, plate.height + 2 * kBorder);
+  maps.depths = backend.reserve(Store::edges, (by_color ? 3 : 2) * size) + maps.place(kBorder, kBorder);
+  maps.blends = maps.depths + size;
+  if (by_color) maps.colors = maps.blends + size;
+  backend.run(CountFalls{depth, counters}, {0, 0, plate.width, plate.height});
+  backend.run(MarkEdges{depth, scale, maps},
+              {region.x - kBorder, region.y - kBorder, region.width + 2 * kBorder, region.height + 2 * kBorder});
+  backend.run(FindCoverage{plate, counters, scale, depth.decoder.kind == DepthKind::inverse, maps}, region);
   return maps;
 }
 

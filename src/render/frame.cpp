@@ -37,8 +37,9 @@ struct Gathering {
 };
 
 // Places among the counters, after that of the depth pass's NaNs.
-std::size_t shadow_nans(std::size_t light) { return 1 + 2 * light; }
-std::size_t cookie_color(std::size_t light) { return 2 + 2 * light; }
+constexpr std::size_t kEdgeCounters = 1;
+std::size_t shadow_nans(std::size_t light) { return 3 + 2 * light; }
+std::size_t cookie_color(std::size_t light) { return 4 + 2 * light; }
 
 class Frame {
  public:
@@ -64,7 +65,8 @@ class Frame {
     const Plate& plate = scene.plate;
     // Samples give their own coverage.
     if (job.pass == Pass::composite && plate.edges == Edges::smooth && plate.samples.empty()) {
-      edges_ = find_edges(backend, plate.image, depth_, scale, job.region);
+      edges_ =
+          find_edges(backend, plate.image, depth_, scale, job.region, veil_.dimming > 0, counters_ + kEdgeCounters);
       lit_ = grown(job.region, EdgeMaps::kReach, plate.image);
     }
 

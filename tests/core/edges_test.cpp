@@ -117,6 +117,26 @@ TEST_P(Edge, AHalfCoveredPixelGainsHalfOfEachSidesLight) {
   }
 }
 
+// As a filter that keeps the nearest depth leaves it, or one that averages in sky at 1e10.
+TEST_P(Edge, ClearColoursOverruleThePixelsOwnDepth) {
+  for (const auto& [depth, coverage] : {std::pair{2., 0.1F}, std::pair{20., 0.9F}}) {
+    set_two_walls(depth);
+    Picture plate = copy_of(scene.plate.image);
+    for (int y = 0; y < kSide; ++y) plate.at(kMiddle, y, 1) = 1 - (plate.at(kMiddle, y, 0) = coverage);
+    scene.plate.image = plate.view();
+    EXPECT_TRUE(is_close(render().centre(2), coverage * gathered(2) + (1 - coverage) * gathered(20)));
+  }
+}
+
+TEST_P(Edge, DepthBlurredIntoEmptySkyLeavesNoDarkRim) {
+  set_depth(paint(kSide, kSide, 1, [](int x, int) { return 10 * std::clamp((kMiddle + 2 - x) / 3., 0., 1.); }));
+  scene.plate.image = shot.keep(paint(kSide, kSide, 4, [](int x, int) { return x <= kMiddle ? 1 : 0; }));
+  job.pass = Pass::composite;
+  const Layered got = layers();
+  EXPECT_TRUE(is_close(got.light.centre(), gathered(10)));
+  EXPECT_TRUE(is_close(got.light.at(kMiddle + 1, kMiddle), gathered(1000)));
+}
+
 TEST_P(Edge, HardEdgesAndTheLightPassGoByThePixelsOwnDepth) {
   set_two_walls(11);
   job.pass = Pass::light;

@@ -56,6 +56,29 @@ TEST_P(Lattice, MissesNoThinShaft) {
   }
 }
 
+// Beams and slabs of light about a pixel across, on each row of a tile and at a slant.
+TEST_P(Lattice, MissesNoThinBeam) {
+  constexpr double kPixel = 2. * 8 / kWidth;
+  for (const double rise : {0., 0.4}) {
+    for (int row = 0; row < 4; ++row) {
+      SCOPED_TRACE(row);
+      set_spot({-6, row * kPixel, -8}, {6, row * kPixel + rise, -8}, 0.3);
+      expect_the_marchs_picture();
+      light().type = LightType::sun;
+      light().width = kPixel;
+      light().shadow = open_sky();
+      expect_the_marchs_picture();
+      scene.camera.film.shift = {0, 1. * row / kWidth};
+      light().matrix = look_at({0, 20, -5}, {rise, 0, -5});
+      light().width = 30;
+      light().near = 20 - kPixel / 4;
+      light().far = 20 + kPixel / 4;
+      expect_the_marchs_picture();
+      scene.camera.film = {};
+    }
+  }
+}
+
 TEST_P(Lattice, ARegionIsACropAndThreadsChangeNoBit) {
   furnish();
   const Picture whole = render();

@@ -44,6 +44,7 @@ TEST_P(Layering, RebuildsTheComposite) {
 
 TEST_P(Layering, AGroupHoldsItsOwnLightsOnly) {
   furnish();
+  scene.plate.edges = Edges::hard;  // as the light pass has them
   const Layered got = layers({"key", "unused"});
   EXPECT_EQ(mean(got.groups.at("unused")), 0);
   job.pass = Pass::light;
@@ -54,6 +55,7 @@ TEST_P(Layering, AGroupHoldsItsOwnLightsOnly) {
 
 TEST_P(Layering, TheLightPassStaysLightAlone) {
   furnish();
+  scene.plate.edges = Edges::hard;
   const Layered composite = layers();
   job.pass = Pass::light;
   const Layered got = layers();

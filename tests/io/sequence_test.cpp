@@ -83,6 +83,8 @@ TEST_F(Sequences, NameABadFrameFinishTheRestAndResume) {
 TEST_F(Sequences, NeverWriteOverTheirPlates) {
   const std::string plate = read_text("in.0002.exr");
   EXPECT_THAT(run_tyndall("render shot.toml -o 'in.$F4.exr'").err, HasSubstr("it is an input"));
+  EXPECT_THAT(run_tyndall("render shot.toml -o ./in.0002.exr --frames 1").err, HasSubstr("it is an input"));
+  EXPECT_THAT(run_tyndall("render shot.toml -o in.0002.exr --wedge look.dimming=0,1").err, HasSubstr("it is an input"));
   EXPECT_TRUE(read_text("in.0002.exr") == plate);
 }
 

@@ -24,7 +24,7 @@ int* CpuBackend::make_counters(std::size_t count) {
 }
 
 void CpuBackend::run(const GridPass& pass, const Rect& grid) {
-  constexpr int kPlacesPerTask = 8192;
+  constexpr int kPlacesPerTask = 4096;
   const int rows = std::max(kPlacesPerTask / grid.width, 1);
   parallel_for_((grid.height + rows - 1) / rows, [&](std::size_t task) {
     const int top = grid.y + static_cast<int>(task) * rows;
@@ -71,7 +71,7 @@ void CpuBackend::assign_tiles(const Rings& rings) {
 }
 
 void CpuBackend::shade(std::span<const Patch> patches) {
-  // Each call takes the largest patch left, whatever its own index, so that the threads finish together.
+  // Each call takes the dearest patch left, whatever its own index, so that the threads finish together.
   std::atomic<std::size_t> next = 0;
   parallel_for_(patches.size(), [&](std::size_t /*index*/) {
     if (task_.cancelled()) return;

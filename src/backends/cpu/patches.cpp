@@ -39,11 +39,15 @@ void Patches::sort(const Rings& rings, const Rays& rays) {
 
   sorted_.clear();
   for (int patch = 0; patch < rings.patches; ++patch) {
+    // Near the axis a patch has few tiles, but many slices for each.
+    constexpr float kTilesForARing = 16384;
+    const auto for_slices = static_cast<std::size_t>(kTilesForARing / rings.sectors[rings.ring_of(patch)]);
     sorted_.push_back({{&tiles_[tiles[patch]], &tiles_[tiles[patch + 1]]},
                        {&samples_[samples[patch]], &samples_[samples[patch + 1]]},
-                       rings.heading(patch)});
+                       rings.heading(patch),
+                       for_slices + tiles[patch + 1] - tiles[patch]});
   }
-  std::ranges::sort(sorted_, std::greater(), [](const Patch& patch) { return patch.tiles.size(); });
+  std::ranges::sort(sorted_, std::greater(), &Patch::cost);
 }
 
 std::span<const Patch> Patches::touching(const TileGrid& grid, const Rect& region) {

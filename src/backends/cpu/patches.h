@@ -13,6 +13,7 @@ struct Patch {
   std::span<const int> tiles;
   std::span<const int> samples;  // indices of the plate's extra samples that lie in those tiles
   float heading = 1;
+  std::size_t cost = 0;  // roughly, in tiles
 };
 
 // The tiles of one row that have rays, and the patch of each.
@@ -29,7 +30,7 @@ class Patches {
 
   void sort(const Rings& rings, const Rays& rays);
 
-  // The sorted patches that touch `region`, largest first. They last until the next call.
+  // The sorted patches that touch `region`, dearest first. They last until the next call.
   std::span<const Patch> touching(const TileGrid& grid, const Rect& region);
 
   // Around the pixels of those patches, and the lattice points that they share.

@@ -11,8 +11,15 @@ constexpr int kBusyThreads = 1 << 18;
 
 // Over the `parts` threads that share a ray.
 TYNDALL_FN float shared_total(float value, int parts) {
-  for (int apart = 1; apart < parts; apart *= 2) value += __shfl_xor_sync(kWholeWarp, value, apart);
-  return value;
+  for (int apart = 1; apart < min(parts, kWarp); apart *= 2) value += __shfl_xor_sync(kWholeWarp, value, apart);
+  if (parts <= kWarp) return value;
+  __shared__ float of_warp[kBlockThreads / kWarp];
+  __syncthreads();
+  if (warp_lane() == 0) of_warp[threadIdx.x / kWarp] = value;
+  __syncthreads();
+  float sum = 0;
+  for (int i = 0; i < parts / kWarp; ++i) sum += of_warp[threadIdx.x / parts * (parts / kWarp) + i];
+  return sum;
 }
 
 template <int Channels, bool Plain>
@@ -73,8 +80,9 @@ void shade_each_ray(cudaStream_t stream, const Beam& beam, const Settings& setti
   }
   // A few rays, a thread each, would keep the whole card waiting on their steps.
   Marching marching = marching_of(settings);
-  while (list != nullptr && marching.parts < kWarp && count < kBusyThreads / marching.parts) marching.parts *= 2;
-  if (marching.parts == kWarp) marching.run = 4;
+  while (list != nullptr && marching.parts < kBlockThreads / 2 && count < kBusyThreads / marching.parts)
+    marching.parts *= 2;
+  if (marching.parts >= kWarp) marching.run = 4;
   launch(specialised(beam, [=]<int Channels, bool Plain>() { return march_rays<Channels, Plain>; }), stream,
          std::size_t{1} * count * marching.parts, beam, marching, rays, target, list, count);
 }

@@ -211,6 +211,10 @@ __global__ void review_wedges(const __grid_constant__ Beam beam, SliceWork work,
             review_wedge(beam, extent_of(node), static_cast<float>(work.wedges[index].doubts) * kDoubtUnit));
 }
 
+__global__ void list_for_march(SliceWork work) {
+  if (thread_index() < work.tally->chosen) work.marched[thread_index()] = {work.index_of[thread_index()], 0};
+}
+
 // Adds the part cells, in the order of the pixels, and lists the rays that are to be marched.
 template <int Channels, bool Plain>
 __global__ __launch_bounds__(kBlockThreads) void finish_rays(const __grid_constant__ Beam beam, SliceWork work,
@@ -304,10 +308,14 @@ void Slices::shade_chosen(cudaStream_t stream, const Beam& beam, SliceWork work,
   for (int planned = 0;; divided = now.split) {
     const int nodes = std::min(now.nodes, work.most_nodes);
     launch(plan_nodes, stream, std::size_t{kWarp} * (nodes - planned), beam, work, planned, nodes);
-    const int fewest = planned == 0 ? 0 : few;
+    const bool first = planned == 0;
     planned = nodes;
     now = read_tally(stream);
-    if (now.split - divided <= fewest) {
+    if (first && choices == target.lattice.second_choices && now.chosen <= few) {
+      launch(list_for_march, stream, now.chosen, work);
+      return shade_each_ray(stream, beam, {}, work.rays, target, work.marched, now.chosen);
+    }
+    if (now.split - divided <= (first ? 0 : few)) {
       if (now.wedges > work.before.wedges) {
         shade_round(stream, beam, work, now);
         work.before = now;
@@ -354,7 +362,9 @@ void Slices::add_beam(cudaStream_t stream, const Beam& beam, const Rays& rays, c
       FillTiles{rays.grid, lattice, work.mean_light, beam.cookie.channels, beam.power, target.image, target.region},
       tiles);
   work.rays.sample_count = 0;
-  shade_chosen(stream, beam, work, lattice.second_choices, {target.image, target.region});
+  Target second = target;
+  second.lattice.points = nullptr;
+  shade_chosen(stream, beam, work, lattice.second_choices, second);
 }
 
 }  // namespace tyndall::cuda

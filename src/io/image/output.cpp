@@ -7,6 +7,7 @@
 #include "io/files.h"
 #include "io/image/codec.h"
 #include "io/image/color.h"
+#include "io/shot/frames.h"
 #include "io/text.h"
 #include "tyndall/error.h"
 
@@ -60,7 +61,7 @@ void check_outputs(std::span<const std::filesystem::path> targets, std::span<con
     format_of(target);
     check_writable(target);
     for (const std::filesystem::path& input : inputs) {
-      if (std::error_code absent; std::filesystem::equivalent(target, input, absent)) {
+      if (std::error_code absent; std::filesystem::equivalent(target, input, absent) || is_frame_of(input, target)) {
         throw Error(fmt::format("cannot write {}: it is an input of this shot; choose another name", target.string()));
       }
     }

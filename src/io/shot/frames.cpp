@@ -57,6 +57,13 @@ std::string fill(const Pattern& pattern, int frame) {
   return fmt::format("{}{:0{}}{}", pattern.before, frame, std::max(pattern.digits, 1), pattern.after);
 }
 
+std::optional<int> frame_in(const Pattern& pattern, const std::string& name) {
+  std::string_view rest = name;
+  int frame = 0;
+  if (take(rest, pattern.before) && take(rest, frame) && fill(pattern, frame) == name) return frame;
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<int> parse_frames(std::string_view text) {
@@ -102,16 +109,20 @@ fs::path at_frame(const fs::path& path, std::optional<int> frame) {
   return frame && pattern && is_pattern(path) ? path.parent_path() / fill(*pattern, *frame) : path;
 }
 
+bool is_frame_of(const fs::path& pattern, const fs::path& path) {
+  const std::optional<Pattern> parts = find_pattern(pattern.filename().string());
+  std::error_code absent;
+  return parts && frame_in(*parts, path.filename().string()) &&
+         fs::equivalent(fs::absolute(pattern).parent_path(), fs::absolute(path).parent_path(), absent);
+}
+
 std::vector<int> frames_on_disk(const fs::path& pattern) {
   std::vector<int> frames;
   const std::optional<Pattern> parts = find_pattern(pattern.filename().string());
   if (!parts) return frames;
   std::error_code absent;
   for (const auto& entry : fs::directory_iterator(fs::absolute(pattern).parent_path(), absent)) {
-    const std::string name = entry.path().filename().string();
-    std::string_view rest = name;
-    int frame = 0;
-    if (take(rest, parts->before) && take(rest, frame) && fill(*parts, frame) == name) frames.push_back(frame);
+    if (const auto frame = frame_in(*parts, entry.path().filename().string())) frames.push_back(*frame);
   }
   std::ranges::sort(frames);
   return frames;

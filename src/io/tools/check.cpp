@@ -257,7 +257,8 @@ Finding judge_depth(const Scene& scene, bool confirmed) {
     return {"nothing is deeper than 1: this looks like normalised or inverse depth; set plate.depth.range or kind",
             true};
   }
-  return {fmt::format("surfaces lie from {:.4g} to {:.4g} in front of the camera", least, most)};
+  return {fmt::format("surfaces lie from {:.4g} to {:.4g} in front of the camera{}", least, most,
+                      confirmed || view.parallel() ? "" : "; no shadow map confirms its kind")};
 }
 
 }  // namespace

@@ -145,7 +145,7 @@ class Draft {
   }
 
   void add_depth(const ImageFile& file) {
-    const Selection selection = file.depth(request_.channel);
+    const Selection selection = on_behalf_of("--depth and --channel", [&] { return file.depth(request_.channel); });
     const DepthReading reading = file.kind_of(selection);
     if (reading.certainty != DepthReading::Certainty::known) doubt("the depth file " + reading.doubt);
     text_ += "depth = { ";

@@ -14,14 +14,9 @@
 
 TYNDALL_KERNELS_BEGIN
 
-// Slices need not be closer than the pixels can show, nor may they be so far apart that an error goes unseen.
-inline constexpr float kClosestPixels = 0.75F;
+// Slices may not be so far apart that an error goes unseen.
 inline constexpr float kWidestPixels = 8;
 
-// The most that the logarithm of a cell's weight may change. Interpolating across a strip errs by an eighth of its
-// square, and the midpoint rule across a cell by a twenty-fourth.
-inline constexpr float kChangePerStrip = 0.2F;
-inline constexpr float kChangePerCell = 0.25F;
 inline constexpr float kFewestCells = 64;
 inline constexpr float kFewestSoftCells = 160;  // over which the stairs of a penumbra average out
 inline constexpr float kMostCells = 16384;
@@ -54,7 +49,8 @@ TYNDALL_FN int wedges_needed(const Beam& beam, const Extent& extent) {
   const float reach = beam.sun ? extent.light_ray.high : greatest_sine(extent.light_ray);
   const float by_detail = turn * reach * beam.detail.texels_per_unit / beam.detail.slice_spacing;
   const float by_grain = pixels * beam.view.pixel_angle / grain_angle(beam, extent);
-  const float gaps = std::max(std::min(std::max(pixels / kWidestPixels, by_detail), pixels / kClosestPixels), by_grain);
+  const float gaps =
+      std::max(std::min(std::max(pixels / kWidestPixels, by_detail), pixels / beam.detail.closest_pixels), by_grain);
   return static_cast<int>(std::min(1024.F, std::max(1.F, std::ceil(gaps / (kSlices - 1) - 0.1F))));
 }
 
@@ -100,7 +96,7 @@ TYNDALL_FN bool aim_wedge(const Beam& beam, const Extent& extent, float heading,
 TYNDALL_FN bool divide_into_strips(const Beam& beam, const Extent& extent, const Rates& rates, Wedge& wedge) {
   const float low = extent.elevation.low;
   const float high = extent.elevation.high;
-  const float by_weight = kChangePerStrip * std::sqrt(beam.detail.coarseness) / rates.per_log_elevation;
+  const float by_weight = beam.detail.change_per_strip / rates.per_log_elevation;
   const float by_grain = grain_angle(beam, extent) / 2;
   const auto grain_height = [&](float elevation) TYNDALL_LAMBDA { return by_grain * (1 + elevation * elevation); };
   // 2^23 bits make an octave; a step of n bits changes a float by n / 2^23 of itself at most, and half that at least.
@@ -130,7 +126,7 @@ TYNDALL_FN bool divide_wedge(const Beam& beam, const Extent& extent, Wedge& wedg
   const float width = length_of(wedge.per_cell.x, wedge.per_cell.y);
   const float by_grain = grain_cells(beam, extent, width);
   const float by_count = (wedge.steps > kHardSteps ? +kFewestSoftCells : +kFewestCells) / detail.coarseness;
-  const float fewest = std::max(std::max(by_count, width * rates.per_light_ray / kChangePerCell), by_grain);
+  const float fewest = std::max(std::max(by_count, width * rates.per_light_ray / detail.change_per_cell), by_grain);
   // A whole number of cells to the step keeps the filter's tiling.
   const float cells = steps >= 1 ? steps * std::ceil(fewest / steps) : fewest;
   if (!(cells < kMostCells) || !(width > 0)) return false;

@@ -8,7 +8,7 @@ namespace tyndall {
 
 Rings::Rings(const View& view) {
   constexpr double kDiscPixels = 16;    // the most that a disc's radius may be
-  constexpr double kSectorPixels = 96;  // across a sector's wider end
+  constexpr double kSectorPixels = 56;  // across a sector's wider end
   constexpr double kMostSectors = 16384;
   // Ring n from the middle has elevations up to 2 / 4^n, and the angle is twice the elevation.
   const auto outer_sine = [](int n) { return std::min(1., 4 / std::pow(4, n)); };

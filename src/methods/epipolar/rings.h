@@ -18,10 +18,15 @@ struct Rings {
   Rings() = default;
   explicit Rings(const View& view);
 
-  // Azimuths are measured from the side that a patch is on, so that they do not wrap.
-  [[nodiscard]] constexpr float heading(int patch) const {
+  [[nodiscard]] constexpr int ring_of(int patch) const {
     int ring = 0;
     while (ring < 2 * each_side && static_cast<float>(patch) >= first_patch[ring + 1]) ++ring;
+    return ring;
+  }
+
+  // Azimuths are measured from the side that a patch is on, so that they do not wrap.
+  [[nodiscard]] constexpr float heading(int patch) const {
+    const int ring = ring_of(patch);
     const float middle = (static_cast<float>(patch) - first_patch[ring] + 0.5F) / sectors[ring];
     return middle >= 0.25F && middle <= 0.75F ? 1.F : -1.F;
   }
