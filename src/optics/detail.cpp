@@ -52,9 +52,10 @@ void add_air_detail(const Air& air, const View& view, Detail& detail) {
     detail.grains[i] = {single(air.noise[i].scale / std::max(1., 1.5 * strength)),
                         single(1536 * strength * strength / detail.coarseness), noise_angle};
   }
-  if (air.varies)
-    detail.grains[2] = {air.edge / 6 * detail.coarseness, 1280 / detail.coarseness,
-                        std::min((air.volume_count > 0 ? 2.F : 3.F) * view.pixel_angle, noise_angle)};
+  if (!air.varies) return;
+  // A height falloff is smooth at any angle, while a volume has an outline.
+  const float angle = air.volume_count > 0 ? std::min(2 * view.pixel_angle, noise_angle) : 1.4F * noise_angle;
+  detail.grains[2] = {air.edge / 6 * detail.coarseness, 1280 / detail.coarseness, angle};
 }
 
 }  // namespace
@@ -65,7 +66,7 @@ Detail make_detail(const Beam& beam, double coarseness) {
   if (beam.even()) return detail;
   if (beam.bounded) add_map_detail(beam, detail);
   add_air_detail(beam.air, beam.view, detail);
-  detail.closest_pixels = single(0.75 * std::sqrt(coarseness));
+  detail.closest_pixels = single(0.75 * coarseness);
   // What the rates do not foresee needs a margin.
   const bool foreseen = beam.air.noise_count == 0 && !beam.air.varies && !beam.shaping.by_distance;
   detail.change_per_strip = single(coarseness > 1 ? 0.3 : (foreseen ? 0.2 : 0.14));

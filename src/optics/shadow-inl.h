@@ -30,8 +30,10 @@ TYNDALL_FN Float box_share(Float start, float width, int i) {
 }
 
 // Calls tap(share, nearness) for the texels under the square filter of a soft shadow, `taps` along each side.
+// With `rows` above 0 it takes only that many, evenly spread.
 template <class Tap>
-TYNDALL_FN void for_each_box_tap(const ShadowMap& map, float softness, int taps, const Texel& centre, Tap tap) {
+TYNDALL_FN void for_each_box_tap(const ShadowMap& map, float softness, int taps, const Texel& centre, Tap tap,
+                                 int rows = 0) {
   const float width = 2 * softness;
   const Float left = centre.x - softness;
   const Float top = centre.y - softness;
@@ -41,8 +43,9 @@ TYNDALL_FN void for_each_box_tap(const ShadowMap& map, float softness, int taps,
   for (int i = 0; i < taps; i += 4) {
     Float4 shares;
     for (int k = 0; k < 4; ++k) shares.v[k] = box_share(start_x, width, i + k);
-    for (int j = 0; j < taps; ++j) {
-      const Float share = box_share(start_y, width, j);
+    for (int row = 0; row < (rows > 0 ? rows : taps); ++row) {
+      const int j = rows > 0 ? (2 * row + 1) * taps / (2 * rows) : row;
+      const Float share = rows > 0 ? Float(1 / static_cast<float>(rows)) : box_share(start_y, width, j);
       const Float4 texels = gather4(map.texels + j * map.stride + i, corner);
       for (int k = 0; k < 3; ++k) tap(share * shares.v[k], texels.v[k]);
       if (i + 3 < taps) tap(share * shares.v[3], texels.v[3]);
@@ -74,12 +77,12 @@ TYNDALL_FN void for_each_stretch_tap(const ShadowMap& map, const Texel& centre, 
 
 // The taps of a step (dx, dy) centred on `place`. Their shares sum to 1.
 template <class Tap>
-TYNDALL_FN void for_each_tap(const ShadowMap& map, const Projected& place, Float dx, Float dy, Tap tap) {
+TYNDALL_FN void for_each_tap(const ShadowMap& map, const Projected& place, Float dx, Float dy, Tap tap, int rows = 0) {
   const Texel centre = texel_at(map, place.x, place.y);
   if (map.taps == 0) {
     for_each_stretch_tap(map, centre, dx, dy, tap);
   } else {
-    for_each_box_tap(map, map.softness, map.taps, centre, tap);
+    for_each_box_tap(map, map.softness, map.taps, centre, tap, rows);
   }
 }
 

@@ -145,10 +145,13 @@ TYNDALL_FN void run_pass(const RefineLight& pass, const Run& run) {
     }
     if (!all(level)) {
       const Float4 depths = load_tile_row(pass.depth, row);
+      const Float x = to_float(lane_index() * kPreviewTile + left);
+      const Float first = view_ray(pass.view, x, row.row()).length;
+      const Float last = view_ray(pass.view, x + (kPreviewTile - 1.F), row.row()).length;
       for (int i = 0; i < kPreviewTile; ++i) {
-        const Float x = to_float(lane_index() * kPreviewTile + (left + i));
-        const Spectrum<3> light =
-            blend_tiles(tiles, gathering_at(pass, depths.v[i], x, row.row()), way_across(i), way_across(j));
+        const Spectrum<3> light = blend_tiles(
+            tiles, gathering(pass.scale, depths.v[i] * lerp(first, last, static_cast<float>(i) / (kPreviewTile - 1))),
+            way_across(i), way_across(j));
         for (int c = 0; c < 3; ++c) channels[c].v[i] = select(level, channels[c].v[i], light[c]);
       }
     }

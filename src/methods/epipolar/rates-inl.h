@@ -95,7 +95,7 @@ TYNDALL_FN float grain_angle(const Beam& beam, const Extent& extent) {
   float angle = 1;
   for (const Grain& grain : beam.detail.grains) {
     if (grain.most > kFaint)
-      angle = std::min(angle, std::max(0.6F * grain.size / typical_distance(beam, extent), grain.finest_angle));
+      angle = std::min(angle, std::max(0.5F * grain.size / typical_distance(beam, extent), grain.finest_angle));
   }
   return angle;
 }

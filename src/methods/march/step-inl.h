@@ -81,9 +81,10 @@ TYNDALL_BIG_FN Float step_variation(const Beam& beam, const Ray& ray, Float a, F
 
 // `shift`, in -0.5..0.5, moves the sample of cone, cookie and shadow along a step too long for one sample to cover.
 // With `shadowed` false the caller knows that the step is lit. Where it is `slight`, a soft source is taken as small.
+// `rows` is as for_each_box_tap() takes it.
 template <int Channels>
 TYNDALL_FN Spectrum<Channels> step_light(const Beam& beam, const Ray& ray, const Passage& lamp, const Station& a,
-                                         const Station& b, Float shift, bool shadowed, Mask slight) {
+                                         const Station& b, Float shift, bool shadowed, Mask slight, int rows = 0) {
   const Float uncovered = saturate(1.F - beam.detail.long_step / max(texels_between(a.place, b.place), 1e-6F));
   const Vector3 point = point_at(beam, ray, divide(beam, a, b).at(0.5F + shift * uncovered));
   const Projected place = project(beam, beam.picture, point);
@@ -94,7 +95,7 @@ TYNDALL_FN Spectrum<Channels> step_light(const Beam& beam, const Ray& ray, const
     const Float covered = 1.F - uncovered;
     const Float steepness = steepness_of((b.place.nearness - a.place.nearness) * covered);
     const auto for_each = [&](auto tap) TYNDALL_LAMBDA {
-      for_each_tap(beam.shadow, texel, (b.place.x - a.place.x) * covered, (b.place.y - a.place.y) * covered, tap);
+      for_each_tap(beam.shadow, texel, (b.place.x - a.place.x) * covered, (b.place.y - a.place.y) * covered, tap, rows);
     };
     Float lit = 0.F;
     for_each([&](Float tap, Float blocker)
