@@ -117,6 +117,8 @@ struct ShadowMap {
   float softness = 0;
   int taps = 0;  // texels that the filter can touch along a side; 0 where the fast methods take it as hard
 
+  bool layered = false;  // whether the filter often takes in three surfaces or more, as in foliage
+
   const float* texels = nullptr;  // null for no shadow
   int border = 0;                 // copies of the edge texels on each side, so that filters need no clamp
   int stride = 0;

@@ -20,6 +20,7 @@ Beam without_maps(Beam beam) {
   beam.shadow.penumbra = {};
   beam.shadow.softness = 0;
   beam.shadow.taps = 0;
+  beam.shadow.layered = false;
   beam.cookie = {};
   return beam;
 }

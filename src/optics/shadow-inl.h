@@ -53,6 +53,9 @@ TYNDALL_FN void for_each_box_tap(const ShadowMap& map, float softness, int taps,
   }
 }
 
+// A wide filter is too dear to take whole where an estimate will do.
+TYNDALL_FN int rows_for_an_estimate(const ShadowMap& map) { return map.taps > 9 ? 4 : 0; }
+
 // The same for a hard shadow along a stretch (dx, dy), at most a texel each way, by the length that lies in each texel.
 // Stretches laid end to end integrate the map exactly, however thin its slits.
 template <class Tap>

@@ -12,6 +12,25 @@
 
 TYNDALL_KERNELS_BEGIN
 
+TYNDALL_FN void run_pass(const CountLayers& pass, const Run& run) {
+  Float depths[9];
+  Float least = kSkyDepth;
+  Float most = 0.F;
+  for (int k = 0; k < 9; ++k) {
+    depths[k] = load_depths(pass.source, {run.x + (k % 3 - 1) * pass.reach,
+                                          run.y * CountLayers::kStride + (k / 3 - 1) * pass.reach, run.count});
+    least = min(least, depths[k]);
+    most = max(most, depths[k]);
+  }
+  const Float gap = pass.sun ? Float(pass.gap) : pass.gap * least;
+  Mask layered = least < 0.F;
+  for (const Float& depth : depths) layered = layered | (min(depth - least, most - depth) > gap);
+  // On a steep slope, opposite taps have the middle one for their mean.
+  Float bend = 0.F;
+  for (int k = 0; k < 4; ++k) bend = max(bend, abs(depths[k] - 2.F * depths[4] + depths[8 - k]));
+  add_to(pass.count, count(layered & (bend > gap) & run.active()));
+}
+
 TYNDALL_FN void run_pass(const DecodeShadow& pass, const Run& run) {
   const ShadowMap& map = pass.map;
   const Float depth = load_depths(pass.source, {run.x - map.border, run.y - map.border, run.count});

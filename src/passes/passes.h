@@ -14,6 +14,16 @@ struct DepthImage {
   int* nans = nullptr;  // counts them, unless null
 };
 
+// Over every kStride'th row of a shadow map: counts the texels where its filter takes in three surfaces.
+struct CountLayers {
+  static constexpr int kStride = 32;
+  DepthImage source;
+  bool sun = false;
+  int reach = 1;  // of the filter, in texels
+  float gap = 0;  // in depth, that parts two surfaces; for a spot, at depth 1
+  int* count = nullptr;
+};
+
 // Over a shadow map with its border.
 struct DecodeShadow {
   DepthImage source;
@@ -235,9 +245,9 @@ struct RefineLight {
   Rect region;
 };
 
-using GridPass = std::variant<DecodeShadow, ProjectFromLens, FillFromLens, BoundTiles, FilterPenumbra, FindColor,
-                              DecodeCookie, DecodeDepth, HideSampled, MeasureTiles, ChooseRays, FillTiles, Transfer,
-                              CountFalls, MarkEdges, FindCoverage, BlendEdges, Background, SampledBackground, Splash,
-                              MeanDepth, CoarsenDepth, CoarsenLight, RefineLight>;
+using GridPass = std::variant<CountLayers, DecodeShadow, ProjectFromLens, FillFromLens, BoundTiles, FilterPenumbra,
+                              FindColor, DecodeCookie, DecodeDepth, HideSampled, MeasureTiles, ChooseRays, FillTiles,
+                              Transfer, CountFalls, MarkEdges, FindCoverage, BlendEdges, Background, SampledBackground,
+                              Splash, MeanDepth, CoarsenDepth, CoarsenLight, RefineLight>;
 
 }  // namespace tyndall

@@ -38,8 +38,8 @@ struct Gathering {
 
 // Places among the counters, after that of the depth pass's NaNs.
 constexpr std::size_t kEdgeCounters = 1;
-std::size_t shadow_nans(std::size_t light) { return 3 + 2 * light; }
-std::size_t cookie_color(std::size_t light) { return 4 + 2 * light; }
+std::size_t shadow_nans(std::size_t light) { return 3 + 3 * light; }
+std::size_t surveyed(std::size_t light) { return 4 + 3 * light; }
 
 class Frame {
  public:
@@ -58,7 +58,7 @@ class Frame {
              single(std::min(haze.density, 1e15)),
              single(std::min(haze.distance, 1e15)),
              {single(haze.color[0]), single(haze.color[1]), single(haze.color[2])}};
-    find_colors();
+    make_beams();
 
     // No surface beyond this changes the light.
     const DepthScale scale{air_.air.far + air_.holdout_softness, std::min(1 / air_.air.extinction, 1e15F)};
@@ -107,14 +107,15 @@ class Frame {
  private:
   [[nodiscard]] bool cancelled() const { return job_.cancel != nullptr && job_.cancel->load(); }
 
-  // All at once, and first, so that a GPU is waited for once, with little to finish.
-  void find_colors() {
-    const std::vector<Light>& lights = scene_.lights;
-    coloured_.resize(lights.size());
-    if (std::ranges::all_of(lights, [](const Light& light) { return light.cookie.image.empty(); })) return;
-    for (std::size_t i = 0; i < lights.size(); ++i) find_color(backend_, lights[i].cookie, counters_ + cookie_color(i));
-    const std::span<const int> flags = backend_.read_counters();
-    for (std::size_t i = 0; i < lights.size(); ++i) coloured_[i] = flags[cookie_color(i)] != 0;
+  // All are surveyed at once, and first, so that a GPU is waited for once, with little to finish.
+  void make_beams() {
+    for (const Light& light : scene_.lights) {
+      int* const counters = counters_ + surveyed(beams_.size());
+      const Beam& beam = beams_.emplace_back(make_beam(scene_, light));
+      if (!is_black(beam.power) || !is_black(beam.splash)) survey_maps(backend_, light, beam, counters);
+    }
+    const std::span<const int> counts = backend_.read_counters();
+    for (std::size_t i = 0; i < beams_.size(); ++i) read_survey(counts.subspan(surveyed(i)), beams_[i]);
   }
 
   // One of several images in a store.
@@ -197,11 +198,11 @@ class Frame {
 
   void add_light(std::size_t index, const Gathering& gathering) {
     const Light& light = scene_.lights[index];
-    Beam whole = make_beam(scene_, light);
+    Beam whole = beams_[index];
     if (gathering.splash.empty()) whole.splash = {};
     if (is_black(whole.power) && is_black(whole.splash)) return;
     load_shadow(backend_, light, loaded_[index] ? nullptr : counters_ + shadow_nans(index), whole);
-    load_cookie(backend_, light.cookie, coloured_[index], whole);
+    load_cookie(backend_, light.cookie, whole);
     loaded_[index] = true;
 
     for (Beam& beam : parts_of(whole, light)) {
@@ -224,7 +225,8 @@ class Frame {
   const Settings& settings_;
   const Job& job_;
   int* counters_;
-  std::vector<bool> loaded_, coloured_;
+  std::vector<bool> loaded_;
+  std::vector<Beam> beams_;
   DepthImage depth_;
   Beam air_;  // of no light: the view and the air alone
   Rect lit_;  // the region, and what its edges need around it

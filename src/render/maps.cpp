@@ -81,18 +81,33 @@ void load_shadow(Backend& backend, const Light& light, int* nans, Beam& beam) {
   if (map.penumbra.per_nearness > 0 || map.penumbra.per_depth > 0) build_penumbra(backend, map);
 }
 
-void load_cookie(Backend& backend, const Cookie& cookie, bool coloured, Beam& beam) {
+void load_cookie(Backend& backend, const Cookie& cookie, Beam& beam) {
   const ImageView& image = cookie.image;
   if (image.empty()) return;
   const Rect size{0, 0, image.width + 2, image.height + 2};
   float* const texels = reserve(backend, Store::cookie, {0, 0, 2 * size.width, size.height});
-  beam.cookie = {texels, image.width, image.height, coloured ? 3 : 1, beam.cookie.zoom};
+  beam.cookie = {texels, image.width, image.height, beam.cookie.channels, beam.cookie.zoom};
   backend.run(DecodeCookie{image_of(cookie), beam.cookie.channels, texels}, size);
 }
 
-void find_color(Backend& backend, const Cookie& cookie, int* flag) {
-  if (!cookie.image.empty())
-    backend.run(FindColor{image_of(cookie), flag}, {0, 0, cookie.image.width, cookie.image.height});
+void survey_maps(Backend& backend, const Light& light, const Beam& beam, int* counters) {
+  const ImageView& cookie = light.cookie.image;
+  if (!cookie.empty()) backend.run(FindColor{image_of(light.cookie), counters}, {0, 0, cookie.width, cookie.height});
+
+  const ShadowMap& map = beam.shadow;
+  if (map.taps == 0) return;
+  constexpr float kSteepestSurface = 8;
+  const int reach = static_cast<int>(std::ceil(map.softness));
+  const float gap = kSteepestSurface * single(reach) * 2 * beam.half_width / single(map.width);
+  backend.run(CountLayers{{light.shadow.image, shadow_depth_decoder(light)}, beam.sun, reach, gap, counters + 1},
+              {0, 0, map.width, divide_up(map.height, CountLayers::kStride)});
+}
+
+void read_survey(std::span<const int> counts, Beam& beam) {
+  constexpr double kLayeredShare = 0.004;
+  ShadowMap& map = beam.shadow;
+  beam.cookie.channels = counts[0] != 0 ? 3 : 1;
+  map.layered = counts[1] > kLayeredShare * map.width * divide_up(map.height, CountLayers::kStride);
 }
 
 }  // namespace tyndall

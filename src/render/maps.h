@@ -6,9 +6,11 @@ namespace tyndall {
 
 // Each prepares a light's image in the back end's memory, and points the beam at it. That ends the use of the last.
 void load_shadow(Backend& backend, const Light& light, int* nans, Beam& beam);
-void load_cookie(Backend& backend, const Cookie& cookie, bool coloured, Beam& beam);
+void load_cookie(Backend& backend, const Cookie& cookie, Beam& beam);
 
-// Sets a flag in the back end's memory if a cookie is not grey, which makes all the later work three times as large.
-void find_color(Backend& backend, const Cookie& cookie, int* flag);
+// What a light's images are like, which decides the form of the work on them. survey_maps() takes two counters at 0,
+// and read_survey() their values. A beam needs both before its maps are loaded.
+void survey_maps(Backend& backend, const Light& light, const Beam& beam, int* counters);
+void read_survey(std::span<const int> counts, Beam& beam);
 
 }  // namespace tyndall

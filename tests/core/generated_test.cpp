@@ -1,6 +1,7 @@
 // Random shots: every method on every vector target, against the reference.
-#include "fixture.h"
+#include "stage.h"
 #include "support/generator.h"
+#include "support/random.h"
 
 namespace tyndall::test {
 namespace {
@@ -26,6 +27,31 @@ TEST_P(Generated, MeetsTheAccuracyBar) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Generated, testing::Range(0, 2 * kSituations));
+
+TYNDALL_SUITE_OF_SLICES(Foliage, EveryMethod);
+
+// Looking toward the light through leaves at every depth, several of which lie under each filter.
+TEST_P(Foliage, MeetsTheAccuracyBarWithSoftShadows) {
+  Random random(5);
+  Picture map(256, 256, 1);
+  for (int leaf = 0; leaf < 6000; ++leaf) {
+    const auto left = static_cast<int>(random.between(0, 251));
+    const auto top = static_cast<int>(random.between(0, 252));
+    const auto depth = static_cast<float>(random.between(8, 28));
+    for (int k = 0; k < 12; ++k) map.at(left + k % 4, top + k / 4) = depth;
+  }
+  set_wall(20, 195, 135);
+  scene.medium.anisotropy = 0.6;
+  for (const LightType type : {LightType::sun, LightType::spot}) {
+    set_spot({3, 6, -28}, {}, 50).type = type;
+    light().width = 20;
+    light().shadow = {map.view()};
+    for (const double softness : {1., 2., 5.}) {
+      light().softness = softness;
+      EXPECT_TRUE(meets_bar(thinned(render().view(), kStride), render_reference(scene, kStride).view())) << softness;
+    }
+  }
+}
 
 }  // namespace
 }  // namespace tyndall::test

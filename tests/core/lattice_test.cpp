@@ -22,14 +22,7 @@ class LatticeFrame : public Stage {
   }
 };
 
-std::vector<Variant> slice_variants() {
-  std::vector<Variant> all = fast_variants();
-  std::erase_if(all, [](const Variant& variant) { return variant.method.settings.method != Method::epipolar; });
-  return all;
-}
-
-class Lattice : public LatticeFrame {};
-INSTANTIATE_TEST_SUITE_P(, Lattice, testing::ValuesIn(slice_variants()), testing::PrintToStringParamName());
+TYNDALL_SUITE_OF_SLICES(Lattice, LatticeFrame);
 
 TEST_P(Lattice, KeepsSilhouettesAndHardBeams) {
   furnish();

@@ -15,6 +15,12 @@ std::vector<Variant> fast_variants() {
   return fast;
 }
 
+std::vector<Variant> slice_variants() {
+  std::vector<Variant> all = fast_variants();
+  std::erase_if(all, [](const Variant& variant) { return variant.method.settings.method != Method::epipolar; });
+  return all;
+}
+
 double mean(const Picture& picture) {
   return std::accumulate(picture.values.begin(), picture.values.end(), 0.) / static_cast<double>(picture.values.size());
 }

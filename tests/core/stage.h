@@ -7,6 +7,8 @@ namespace tyndall::test {
 
 // variants(), less the reference.
 std::vector<Variant> fast_variants();
+// The epipolar method's alone.
+std::vector<Variant> slice_variants();
 
 double mean(const Picture& picture);
 Picture copy_of(const ImageView& image);
@@ -50,3 +52,7 @@ class Stage : public EveryMethod {
 #define TYNDALL_SUITE_OF_FAST_METHODS(Suite, Fixture) \
   class Suite : public Fixture {};                    \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(fast_variants()), testing::PrintToStringParamName())
+
+#define TYNDALL_SUITE_OF_SLICES(Suite, Fixture) \
+  class Suite : public Fixture {};              \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(slice_variants()), testing::PrintToStringParamName())

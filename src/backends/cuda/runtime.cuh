@@ -55,7 +55,7 @@ TYNDALL_FN int warp_lane() { return static_cast<int>(threadIdx.x % kWarp); }
 // Most beams use none of the dearer controls. Kernels compiled for those need far fewer registers.
 __host__ __device__ inline bool is_plain(const Beam& beam) {
   return !beam.air.varies && beam.air.noise_count == 0 && !beam.shaping.active && beam.holdout_softness == 0 &&
-         beam.shadow.penumbra.layers == nullptr && !beam.view.parallel;
+         beam.shadow.penumbra.layers == nullptr && !beam.shadow.layered && !beam.view.parallel;
 }
 
 template <bool Plain>
@@ -66,6 +66,7 @@ TYNDALL_FN void assume_plain(const Beam& beam) {
     __builtin_assume(!beam.shaping.active);
     __builtin_assume(beam.holdout_softness == 0);
     __builtin_assume(beam.shadow.penumbra.layers == nullptr);
+    __builtin_assume(!beam.shadow.layered);
     __builtin_assume(!beam.view.parallel);
   }
 }

@@ -168,6 +168,13 @@ TYNDALL_FN bool shadow_cell(const Beam& beam, const Wedge& wedge, const Fan& tex
   };
   const Blockers view = blockers_in_view(beam, sweep, texel, j);
   const bool soft = beam.shadow.penumbra.layers != nullptr;
+  if (beam.shadow.layered && !soft) {
+    // A cell's width past the spans' ends, since its middle stands for all of it.
+    const Blockers reach = stretch_in_reach(beam, wedge, texel, j);
+    const Float margin = abs(to_map_nearness(beam, texel, sweep.lowest.per_cell) - to_map_nearness(beam, texel, 0.F));
+    return store_all(layered_steps(beam, texel, view, {reach.farthest - margin, reach.nearest + margin}),
+                     kLayeredSteps);
+  }
   const Float nearest = max(view.nearest, shadow.blockers.nearest);
   const Visibility<kHardSteps> hard = hard_steps(
       beam, texel, dx, dy, {view.farthest, soft ? nearest + 0.01F * (nearest - view.farthest) : view.nearest});

@@ -125,7 +125,8 @@ TYNDALL_FN bool divide_wedge(const Beam& beam, const Extent& extent, Wedge& wedg
   const float steps = first_lane(steps_across(detail, texels));
   const float width = length_of(wedge.per_cell.x, wedge.per_cell.y);
   const float by_grain = grain_cells(beam, extent, width);
-  const float by_count = (wedge.steps > kHardSteps ? +kFewestSoftCells : +kFewestCells) / detail.coarseness;
+  const float by_count =
+      (beam.shadow.penumbra.layers != nullptr ? +kFewestSoftCells : +kFewestCells) / detail.coarseness;
   const float fewest = std::max(std::max(by_count, width * rates.per_light_ray / detail.change_per_cell), by_grain);
   // A whole number of cells to the step keeps the filter's tiling.
   const float cells = steps >= 1 ? steps * std::ceil(fewest / steps) : fewest;
@@ -162,7 +163,7 @@ TYNDALL_BIG_FN int plan_samples(const Beam& beam, const Extent& extent, float he
 TYNDALL_FN int review_wedge(const Beam& beam, const Extent& extent, float doubts) {
   // Dividing does not help with fine noise, which is faded out before slices would resolve it, or a penumbra's stairs.
   const float coarseness = beam.detail.coarseness;
-  const float share = beam.air.noise_count > 0 ? 0.008F : (steps_per_cell(beam) > kHardSteps ? 0.006F : 0.0035F);
+  const float share = beam.air.noise_count > 0 ? 0.008F : (beam.shadow.penumbra.layers != nullptr ? 0.006F : 0.0035F);
   const float tolerated = share * coarseness * coarseness * coarseness;
   const float doubt = std::sqrt(doubts / static_cast<float>(extent.count));
   return doubt <= tolerated ? kOneWedge : if_divisible(extent, doubt <= 3 * tolerated ? 2 : 4);

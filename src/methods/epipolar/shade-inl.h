@@ -160,8 +160,7 @@ TYNDALL_FN Float doubt_squared(const Shaded<Channels>& shaded, float mean_light)
 // The part cells at a span's ends are marched on the sample's own ray, so a surface or a hard cone cuts it exactly.
 template <int Channels>
 TYNDALL_FN Spectrum<Channels> end_light(const Beam& beam, const Ray& ray, const Span& span, const WholeCells& cells) {
-  constexpr float kLongRay = 48;                  // cells, beside which a part cell's penumbra does not show
-  const int rows = beam.shadow.taps > 9 ? 5 : 0;  // A wide filter is too dear to take whole for each ray.
+  constexpr float kLongRay = 48;  // cells, beside which a part cell's penumbra does not show
   const Passage lamp = passage(beam, ray);
   Spectrum<Channels> light = grey<Channels>(0.F);
   TYNDALL_ROLLED
@@ -173,7 +172,7 @@ TYNDALL_FN Spectrum<Channels> end_light(const Beam& beam, const Ray& ray, const 
     if (!any((end.start < end.end) & (cone(beam, place) > 2e-3F))) continue;
     light += step_light<Channels>(beam, ray, lamp, station_at(beam, ray, lamp, end.start),
                                   station_at(beam, ray, lamp, end.end), 0.F, beam.shadow.texels != nullptr,
-                                  cells.last - cells.first >= kLongRay, rows);
+                                  cells.last - cells.first >= kLongRay, rows_for_an_estimate(beam.shadow));
   }
   return light;
 }

@@ -57,6 +57,51 @@ TYNDALL_FN Visibility<kHardSteps> hard_steps(const Beam& beam, const Projected& 
   return steps;
 }
 
+// Makes a step of the taps between each two of `Layers` + 1 falling bounds, and divides each at its mean, up to `Most`.
+template <int Layers, int Most>
+TYNDALL_FN void measure_layers(const Beam& beam, const Projected& texel, Float (&bounds)[Most + 1],
+                               Visibility<Most + 1>& steps) {
+  constexpr int kStride = Most / Layers;
+  Float shares[Layers + 1];  // of the taps that are beyond each bound
+  Float moments[Layers + 1];
+  for (int k = 0; k <= Layers; ++k) shares[k] = moments[k] = 0.F;
+  for_each_tap(
+      beam.shadow, texel, 0.F, 0.F,
+      [&](Float tap, Float blocker) TYNDALL_LAMBDA {
+        const Float moment = tap * (max(blocker, bounds[Most]) - bounds[Most]);
+        for (int k = 0; k <= Layers; ++k) {
+          shares[k] += where(blocker < bounds[k * kStride], tap);
+          moments[k] += where(blocker < bounds[k * kStride], moment);
+        }
+      },
+      Layers > 1 && Layers < Most ? rows_for_an_estimate(beam.shadow) : 0);
+  for (int k = 0; k < Layers; ++k) {
+    steps.share[k] = where(shares[k] - shares[k + 1] > 1e-6F, shares[k] - shares[k + 1]);
+    steps.blocker[k] = clamp(bounds[Most] + (moments[k] - moments[k + 1]) / max(steps.share[k], 1e-6F),
+                             bounds[(k + 1) * kStride], bounds[k * kStride]);
+    if (kStride > 1) bounds[k * kStride + kStride / 2] = steps.blocker[k];
+  }
+  steps.share[Most] = shares[Layers];
+  if constexpr (Layers < Most) {
+    if (any(shares[0] > shares[Layers])) return measure_layers<2 * Layers, Most>(beam, texel, bounds, steps);
+    for (int k = 0; k < Most; ++k) steps.share[k] = steps.blocker[k] = 0.F;
+  }
+}
+
+// For a filter over many surfaces. Blockers that are too near to be in view make no step, those that are too far make
+// the last, and the rest are halved until there is a step for each layer.
+TYNDALL_BIG_FN Visibility<kLayeredSteps> layered_steps(const Beam& beam, const Projected& texel, const Blockers& view,
+                                                       const Blockers& reach) {
+  constexpr int kLayers = kLayeredSteps - 1;
+  Float bounds[kLayers + 1];
+  bounds[kLayers] = max(view.farthest, reach.farthest);
+  bounds[0] = max(min(view.nearest, reach.nearest), bounds[kLayers]);
+  Visibility<kLayeredSteps> steps;
+  steps.blocker[kLayers] = view.farthest;
+  measure_layers<1, kLayers>(beam, texel, bounds, steps);
+  return steps;
+}
+
 // From the nearest of the blockers `around` to the farthest, as far as they are in view and in reach, a penumbra's
 // smooth change becomes a stair. `phase`, in 0..1, moves the risers from cell to cell, so that their sum is smooth
 // again. `hard` must hold the blockers that are too near to be in view, as those cast penumbrae too.

@@ -73,6 +73,7 @@ struct LightStep {
 };
 
 inline constexpr int kHardSteps = 2;
+inline constexpr int kLayeredSteps = 9;
 // A coloured step takes twice the memory, so there are fewer.
 constexpr int soft_step_count(int channels) { return channels == 1 ? 7 : 5; }
 
@@ -90,7 +91,8 @@ inline bool uses_slices(const Settings& settings, const Beam& beam) {
 
 constexpr int steps_per_cell(const Beam& beam) {
   if (beam.shadow.texels == nullptr) return 1;
-  return beam.shadow.penumbra.layers != nullptr ? soft_step_count(beam.cookie.channels) : kHardSteps;
+  if (beam.shadow.penumbra.layers != nullptr) return soft_step_count(beam.cookie.channels);
+  return beam.shadow.layered ? kLayeredSteps : kHardSteps;
 }
 
 // Whether weights differ from slice to slice.
