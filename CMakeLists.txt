@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Tyndall VERSION 0.1.0 DESCRIPTION "Volumetric light for rendered pictures" LANGUAGES CXX)
+project(Tyndall VERSION 0.2.0 DESCRIPTION "Volumetric light for rendered pictures" LANGUAGES CXX)
 
 option(TYNDALL_BUILD_TESTS "Build the tests and benchmarks" OFF)
 option(TYNDALL_CUDA "Build the CUDA back end, where nvcc is found" ON)

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "io/shot/frames.h"
+#include "io/frames.h"
 
 namespace tyndall::cli {
 namespace {

@@ -8,6 +8,7 @@ add_library(tyndall_io STATIC
   camera/header_camera.cpp
   camera/pose.cpp
   files.cpp
+  frames.cpp
   image/channels.cpp
   image/codec.cpp
   image/color.cpp
@@ -25,7 +26,6 @@ add_library(tyndall_io STATIC
   shot.cpp
   shot/animation.cpp
   shot/document.cpp
-  shot/frames.cpp
   shot/image_loader.cpp
   shot/literal.cpp
   shot/number_table.cpp

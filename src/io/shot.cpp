@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/frames.h"
 #include "io/image/color.h"
 #include "io/image/snap.h"
-#include "io/shot/frames.h"
 #include "io/shot/shutter.h"
 #include "io/text.h"
 #include "io/threads.h"

@@ -147,8 +147,9 @@ TYNDALL_FN SkyEdge find_sky_edge(const FindCoverage& pass, const Run& run) {
     const Float merit = where(!is_sky, depth * (1 - 0.003F * static_cast<float>(dx * dx + dy * dy)));
     const Mask deeper = merit > best;
     best = max(best, merit);
-    edge = {edge.found | is_sky, select(deeper, depth, edge.depth),
-            select(deeper, Int(kItself + 8 * dy + dx), edge.neighbour)};
+    edge.found = edge.found | is_sky;
+    edge.depth = select(deeper, depth, edge.depth);
+    edge.neighbour = select(deeper, Int(kItself + 8 * dy + dx), edge.neighbour);
   }
   return edge;
 }

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "fixture.h"
-#include "io/shot/frames.h"
+#include "io/frames.h"
 
 namespace tyndall::io {
 namespace {

@@ -5,9 +5,9 @@
 #include <deque>
 
 #include "io/files.h"
+#include "io/frames.h"
 #include "io/image/codec.h"
 #include "io/image/color.h"
-#include "io/shot/frames.h"
 #include "io/text.h"
 #include "tyndall/error.h"
 

@@ -1,7 +1,7 @@
 #include "io/shot/shot_source.h"
 
 #include "io/files.h"
-#include "io/shot/frames.h"
+#include "io/frames.h"
 #include "io/shot/literal.h"
 
 namespace tyndall::io {

@@ -8,8 +8,8 @@
 #include <sstream>
 
 #include "io/files.h"
+#include "io/frames.h"
 #include "io/shot.h"
-#include "io/shot/frames.h"
 #include "render/viewpoint.h"
 #include "scene/table.h"
 

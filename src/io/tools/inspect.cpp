@@ -9,8 +9,8 @@
 
 #include "io/camera/header_camera.h"
 #include "io/camera/pose.h"
+#include "io/frames.h"
 #include "io/image/image_file.h"
-#include "io/shot/frames.h"
 #include "scene/table.h"
 
 namespace tyndall::io {

@@ -6,8 +6,8 @@
 #include <deque>
 #include <new>
 
+#include "io/frames.h"
 #include "io/image/layers.h"
-#include "io/shot/frames.h"
 #include "io/threads.h"
 
 namespace tyndall::io {

@@ -1,4 +1,4 @@
-#include "io/shot/frames.h"
+#include "io/frames.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -112,7 +112,7 @@ fs::path at_frame(const fs::path& path, std::optional<int> frame) {
 bool is_frame_of(const fs::path& pattern, const fs::path& path) {
   const std::optional<Pattern> parts = find_pattern(pattern.filename().string());
   std::error_code absent;
-  return parts && frame_in(*parts, path.filename().string()) &&
+  return parts && is_pattern(pattern) && frame_in(*parts, path.filename().string()) &&
          fs::equivalent(fs::absolute(pattern).parent_path(), fs::absolute(path).parent_path(), absent);
 }
 
