@@ -52,22 +52,24 @@ TYNDALL_FN int thread_index() { return static_cast<int>(blockIdx.x * blockDim.x 
 TYNDALL_FN int warp_index() { return static_cast<int>(blockIdx.x * (blockDim.x / kWarp) + threadIdx.x / kWarp); }
 TYNDALL_FN int warp_lane() { return static_cast<int>(threadIdx.x % kWarp); }
 
-// Most beams use none of the dearer controls. Kernels compiled for those need far fewer registers.
-__host__ __device__ inline bool is_plain(const Beam& beam) {
-  return !beam.air.varies && beam.air.noise_count == 0 && !beam.shaping.active && beam.holdout_softness == 0 &&
+// Most beams use none of the dearer controls, or noise alone. Kernels compiled for those need far fewer registers.
+inline bool is_plain_but_for_noise(const Beam& beam) {
+  return !beam.air.varies && !beam.shaping.active && beam.holdout_softness == 0 &&
          beam.shadow.penumbra.layers == nullptr && !beam.shadow.layered && !beam.view.parallel;
 }
 
-template <bool Plain>
+inline bool is_plain(const Beam& beam) { return is_plain_but_for_noise(beam) && beam.air.noise_count == 0; }
+
+template <bool Plain, bool Noisy = false>
 TYNDALL_FN void assume_plain(const Beam& beam) {
   if constexpr (Plain) {
     __builtin_assume(!beam.air.varies);
-    __builtin_assume(beam.air.noise_count == 0);
     __builtin_assume(!beam.shaping.active);
     __builtin_assume(beam.holdout_softness == 0);
     __builtin_assume(beam.shadow.penumbra.layers == nullptr);
     __builtin_assume(!beam.shadow.layered);
     __builtin_assume(!beam.view.parallel);
+    if constexpr (!Noisy) __builtin_assume(beam.air.noise_count == 0);
   }
 }
 

@@ -11,17 +11,18 @@ constexpr int kWarps = 4;
 constexpr int kThreads = kWarps * kWarp;
 constexpr int kHalfCells = kBlockCells / 2;
 
-template <int Channels, bool Plain>
+// `Uneven` is whether the air may be.
+template <int Channels, bool Plain, bool Uneven>
 struct WarpMemory {
   float4 fits[kSlices][2];    // the parabolas of sixteen blocks, on each edge
   float4 cells[kBlockCells];  // of one block: the weight on each edge, the settled limit and the dropped limit
   union {
     Prefix<Channels> prefixes[kBlockCells];  // not at either end, as SliceSums reads a float past them
     // Each half's steps, sixteen banks apart.
-    float4 steps[2][Plain ? kHalfCells * kHardSteps * sizeof(LightStep<Channels>) / sizeof(float4) + 4 : 1];
+    float4 steps[2][!Uneven ? kHalfCells * kHardSteps * sizeof(LightStep<Channels>) / sizeof(float4) + 4 : 1];
   };
-  SliceRow factors[2][Plain ? 1 : kBlockCells];
-  float samples[2][Plain ? 1 : kAirSamples];
+  SliceRow factors[2][Uneven ? kBlockCells : 1];
+  float samples[2][Uneven ? kAirSamples : 1];
 };
 
 // A ray, which takes what it needs as the sweep passes.
@@ -56,11 +57,11 @@ struct Rider {
 
 // One warp's sweep along a strip. Its lanes are the slices, twice over, and each half of it sums half of the cells. A
 // block is summed the same way whichever rays are in the batch, so their order changes no bit.
-template <int Channels, bool Plain>
+template <int Channels, bool Plain, bool Uneven>
 class BatchSweep {
  public:
   TYNDALL_FN BatchSweep(const Beam& beam, const SliceWork& work, const Batch& batch,
-                        WarpMemory<Channels, Plain>& memory)
+                        WarpMemory<Channels, Plain, Uneven>& memory)
       : beam_(beam),
         wedge_(work.wedges[batch.wedge].wedge),
         cells_(work, work.wedges[batch.wedge]),
@@ -206,15 +207,15 @@ class BatchSweep {
     const int first = block * kBlockCells;
     const float middle = to_float(first + slice) + 0.5F;
     const LightStep<Channels>* const steps = cells_.steps + (first + half * kHalfCells) * steps_;
-    const bool staged = Plain && steps_ == kHardSteps;
-    if constexpr (Plain) {
+    const bool staged = !Uneven && steps_ == kHardSteps;
+    if constexpr (!Uneven) {
       if (staged) stage(steps);
     }
     float* const row = &memory_.cells[slice].x;
     row[half] = rough ? cell_weight(beam_, wedge_, edge_, line_, middle)
                       : fit(block % kSlices, half).at(to_float(slice) - kBlockMiddle);
     row[2 + half] = !summed ? kSkyDepth : (half == 0 ? settled_limit(strip_, middle) : dropped_limit(strip_, middle));
-    const bool uneven = !Plain && is_uneven(beam_.air);
+    const bool uneven = Uneven && is_uneven(beam_.air);
     if (uneven)
       find_air_factors({}, beam_, wedge_, {edge_, line_, first, memory_.samples[half], memory_.factors[half]});
     __syncwarp();
@@ -272,7 +273,7 @@ class BatchSweep {
   const Beam& beam_;
   const Wedge& wedge_;
   Cells<Channels> cells_;
-  WarpMemory<Channels, Plain>& memory_;
+  WarpMemory<Channels, Plain, Uneven>& memory_;
   Strip strip_;
   Ray edge_;  // for work that each half does on one edge
   Crossings line_;
@@ -280,16 +281,16 @@ class BatchSweep {
   Spectrum<Channels> sums_[2] = {grey<Channels>(0.F), grey<Channels>(0.F)};  // this half's, on each edge
 };
 
-template <int Channels, bool Plain>
+template <int Channels, bool Plain, bool Uneven>
 __global__ __launch_bounds__(kThreads, 16 / kWarps) void shade_batches(const __grid_constant__ Beam beam,
                                                                        SliceWork work) {
-  assume_plain<Plain>(beam);
-  __shared__ WarpMemory<Channels, Plain> memory[kWarps];
+  assume_plain<Plain, Uneven>(beam);
+  __shared__ WarpMemory<Channels, Plain, Uneven> memory[kWarps];
   if (warp_index() >= work.tally->batches) return;
   const Batch batch = work.batches[warp_index()];
   WedgeJob& job = work.wedges[batch.wedge];
   if (!is_in_memory(work, job)) return;
-  BatchSweep<Channels, Plain> sweep(beam, work, batch, memory[threadIdx.x / kWarp]);
+  BatchSweep<Channels, Plain, Uneven> sweep(beam, work, batch, memory[threadIdx.x / kWarp]);
   sweep.run();
 
   unsigned doubts = 0;
@@ -310,8 +311,12 @@ __global__ __launch_bounds__(kThreads, 16 / kWarps) void shade_batches(const __g
 }  // namespace
 
 void sweep_strips(cudaStream_t stream, const Beam& beam, const SliceWork& work, int batches) {
-  launch<kThreads>(specialised(beam, [=]<int Channels, bool Plain>() { return shade_batches<Channels, Plain>; }),
-                   stream, std::size_t{kWarp} * batches, beam, work);
+  const bool noisy = is_plain_but_for_noise(beam);
+  const auto kernel = specialised(beam, [=]<int Channels, bool Plain>() {
+    return Plain ? shade_batches<Channels, true, false>
+                 : (noisy ? shade_batches<Channels, true, true> : shade_batches<Channels, false, true>);
+  });
+  launch<kThreads>(kernel, stream, std::size_t{kWarp} * batches, beam, work);
 }
 
 }  // namespace tyndall::cuda
