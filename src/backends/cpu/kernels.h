@@ -34,7 +34,7 @@ struct Scratch {
   Buffer<float> spans;        // x, y, start, end
   Buffer<float> coordinates;  // azimuth, elevation, first and last light ray
   Buffer<float> surfaces;     // for a soft holdout
-  Buffer<float> lights;       // one value or three, and the doubt
+  Buffer<float> lights;       // RGB, and the doubt
   Buffer<float> weights;      // of the plate's extra samples alone
   // For each that the light can reach, in the order of shading:
   Buffer<int> order, keys, sorted;

@@ -209,9 +209,11 @@ class Samples {
       const int left = rays.grid.left(tile);
       const int top = rays.grid.top(tile);
       for (int k = 0; k < 4; ++k, ++count) {
-        values[0][count] = static_cast<float>(left + k % 2 * 2);
-        values[1][count] = static_cast<float>(top + k / 2 * 2);
-        values[2][count] = *rays.depths.at(left + k % 2 * 2, top + k / 2 * 2);
+        const int x = left + k % 2 * 2;
+        const int y = top + k / 2 * 2;
+        values[0][count] = static_cast<float>(x);
+        values[1][count] = static_cast<float>(y);
+        values[2][count] = *rays.depths.at(x, y);
       }
       if (count == kChunk) flush();
     }
