@@ -1,0 +1,36 @@
+// Triangles that block light.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "tyndall/scene.h"
+
+namespace tyndall {
+
+// Where a surface is solid, as a leaf's alpha tells. It repeats, and v runs up from its last row.
+struct Cutout {
+  int width = 0;
+  int height = 0;
+  std::vector<std::uint8_t> solid;  // 1 or 0, in rows from the top
+};
+
+// In its own space. Points are finite, and indices in range.
+struct Mesh {
+  std::vector<std::array<float, 3>> points;
+  std::vector<std::array<std::uint32_t, 3>> triangles;
+  std::shared_ptr<const Cutout> cutout;   // null if it is all solid
+  std::vector<std::array<float, 2>> uvs;  // for each point, if there is a cutout
+};
+
+// Meshes are known by their addresses: one that has not changed shape is the same object on every frame.
+struct Instance {
+  std::shared_ptr<const Mesh> mesh;
+  Matrix matrix = kIdentity;  // to the world, scale included
+
+  bool operator==(const Instance&) const = default;
+};
+
+}  // namespace tyndall
