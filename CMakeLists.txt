@@ -37,6 +37,7 @@ endif()
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:${warnings}>")
 
 add_subdirectory(src)
+add_subdirectory(src/shadows)
 add_subdirectory(src/io)
 add_subdirectory(apps/cli)
 

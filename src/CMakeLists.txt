@@ -9,6 +9,7 @@ add_library(tyndall_core STATIC
   optics/air.cpp
   optics/beam.cpp
   optics/detail.cpp
+  optics/frustum.cpp
   optics/parts.cpp
   render/device_choice.cpp
   render/edges.cpp

@@ -62,7 +62,9 @@ void bench(const ShotOptions& options, int runs) {
   Job job = options.batch.job;
   job.pass = Pass::light;
   job.renders = runs + 1;
-  const io::Shot shot(options.path, job.pass, options.overrides);
+  const io::ShotSource source(options.path, options.overrides);
+  io::ShotCache cache;
+  io::Shot shot(source, job.pass, source.first_frame(), cache);
   Renderer renderer;
   io::Image output = shot.make_output();
   const Report warm_up = renderer.render(shot.scene(), shot.settings(), output.mutable_view(), job);
@@ -80,12 +82,20 @@ void bench(const ShotOptions& options, int runs) {
   }
 
   std::vector<double> seconds;
+  std::vector<double> casting;
   for (int run = 1; run <= runs; ++run) {
     const auto start = std::chrono::steady_clock::now();
+    const auto elapsed = [&] { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(); };
+    if (shot.has_made_maps()) {
+      cache.shadows = {};
+      shot = {source, job.pass, source.first_frame(), cache};
+      casting.push_back(elapsed());
+    }
     renderer.render(shot.scene(), shot.settings(), target, job);
-    seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    seconds.push_back(elapsed());
     fmt::print("run {} {:.6f}\n", run, seconds.back());
   }
+  if (!casting.empty()) fmt::print("making-maps {:.6f}\n", median(casting));
   fmt::print("seconds {:.6f}\n", median(seconds));
 }
 

@@ -141,9 +141,10 @@ struct Cookie {
   ImageView image;  // premultiplied RGBA, or RGB with its luminance for alpha; empty for none
   double strength = 1;
   double color_strength = 1;
+  double rotation = 0;
 };
 
-enum class LightType { spot, sun };
+enum class LightType { spot, sun, point };
 enum class Shape { automatic, round, square };  // automatic: a spot is round and a sun square
 
 enum class Outside { dark, lit };
@@ -154,6 +155,26 @@ struct Tint {
   double distance = 10;
 };
 
+// The points p at which normal . p + offset is not negative.
+struct HalfSpace {
+  Vector normal = {};
+  double offset = 0;
+};
+
+// A part of a light, with shadows that were made for it. Its maps look along the light's own rays, but cover a window of
+// their own, so they never move its cone or cookie.
+struct Zone {
+  static constexpr std::size_t kMaxFences = 6;
+
+  std::vector<HalfSpace> fences{};  // it lights only what is inside all of them
+  int face = 0;                     // of a point light's cube
+  Pair low = {-1, -1};              // the window's corners in the light's picture, which is -1 to 1 with y up
+  Pair high = {1, 1};
+  double setback = 0;  // depths count from this far behind a sun's plane
+  ImageView depth{};   // planar, from where the rays meet, in square texels; empty for no shadow
+  ImageView filter{};  // RGB, which multiplies the light; empty for none. It needs a depth
+};
+
 struct Light {
   std::string name;
   std::string group = "default";
@@ -161,6 +182,7 @@ struct Light {
   Matrix matrix = kIdentity;
   Color color = {1, 1, 1};
   double intensity = 1;
+  double dimmer = 1;
   double fov = 40;
   double width = 10;
   FilmBack film;
@@ -179,7 +201,8 @@ struct Light {
   double ambient = 0;
   double splash = 0;
 
-  DepthMap shadow;  // empty for none
+  DepthMap shadow;          // empty for none; a point light's is its cube's six faces, side by side
+  std::vector<Zone> zones;  // if there are any, the light is their sum, and `shadow` gives only its picture's shape
   double softness = 0;
   double soften = 0;
   double bias = 0;

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 
 #include "passes/passes.h"
+#include "tyndall/renderer.h"
 
 namespace tyndall {
 
@@ -17,6 +19,7 @@ enum class Store {
   layers,
 
   cookie,
+  filter,
   rays,
   lamp_rays,
   lamp_light,
@@ -26,6 +29,7 @@ enum class Store {
   unblended,
   light,
   moment,
+  crew_light,
   coarse_depth,
   coarse_light,
   count
@@ -54,6 +58,14 @@ class Backend {
 
   virtual void add_beam(const Beam& beam, const Settings& settings, const Rays& rays, const MutableImageView& target,
                         const Rect& region) = 0;
+
+  // One beam leaves most of a GPU idle, so several back ends on the same memory can each take some. This is how many
+  // are worth having for a frame.
+  [[nodiscard]] virtual std::size_t crew_for(const Rays& /*rays*/) const { return 1; }
+  // Calls work(member, index) for each of `count`, of which this is the first. All of it comes after the work so far,
+  // and before any that follows.
+  using CrewWork = std::function<void(Backend&, std::size_t)>;
+  virtual void share(std::size_t /*count*/, const ParallelFor& /*threads*/, const CrewWork& work) { work(*this, 0); }
 };
 
 }  // namespace tyndall

@@ -16,6 +16,7 @@ add_library(tyndall_io STATIC
   image/exr_deep.cpp
   image/exr_reader.cpp
   image/exr_writer.cpp
+  image/gobo.cpp
   image/image.cpp
   image/image_file.cpp
   image/layers.cpp
@@ -27,12 +28,17 @@ add_library(tyndall_io STATIC
   shot/animation.cpp
   shot/document.cpp
   shot/image_loader.cpp
+  shot/inputs.cpp
   shot/literal.cpp
   shot/number_table.cpp
   shot/overrides.cpp
+  shot/picture_points.cpp
   shot/placement.cpp
   shot/reference_page.cpp
+  shot/rig.cpp
   shot/schema.cpp
+  shot/set.cpp
+  shot/set_schema.cpp
   shot/shot_file.cpp
   shot/shot_source.cpp
   shot/shutter.cpp
@@ -49,12 +55,13 @@ add_library(tyndall_io STATIC
 )
 target_include_directories(tyndall_io PUBLIC "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(tyndall_io
-  PUBLIC tyndall_core
+  PUBLIC tyndall_shadows
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json OpenEXR::OpenEXR TBB::tbb tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS}
 )
 
 # These handle text and no pixels, and take twice as long to compile when fully optimised.
 file(GLOB text_sources camera/*.cpp shot/*.cpp)
+list(FILTER text_sources EXCLUDE REGEX "picture_points|set.cpp")
 set_source_files_properties(${text_sources} shot.cpp tools/init.cpp tools/inspect.cpp
   PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-Og>")
 

@@ -11,6 +11,8 @@ void check_readable(const std::filesystem::path& path);
 void check_writable(const std::filesystem::path& path);
 
 std::string read_text_file(const std::filesystem::path& path);
+// Text that changes when the file does.
+std::string identity_of(const std::filesystem::path& path);
 
 // A file that takes its target's name only once it is whole. Until then it has none, so a killed run leaves nothing.
 // Where the file system cannot do that, it has a hidden name, which the next attempt at the same target takes over.

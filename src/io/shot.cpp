@@ -4,11 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "io/frames.h"
 #include "io/image/color.h"
 #include "io/image/snap.h"
+#include "io/shot/picture_points.h"
 #include "io/shot/shutter.h"
 #include "io/text.h"
 #include "io/threads.h"
@@ -19,28 +21,24 @@ namespace {
 
 bool same_size(const Rect& a, const Rect& b) { return a.width == b.width && a.height == b.height; }
 
-// A light's picture is its file's display window. Where no pixels are stored, a map has sky and a cookie is black.
-void keep_display_window(Image& image) {
-  if (image.frame.data_window != image.frame.display_window) image = crop_to_display_window(image);
-}
-
 std::string describe_use(const Selection& selection, const ColorChoice& choice) {
   return fmt::format("{} {} {}", selection.label, choice.curve ? static_cast<int>(*choice.curve) : -1, choice.space);
 }
 
 // Keys that do nothing as they stand.
-void note_idle_keys(const Scene& scene, const std::string& path, std::vector<std::string>& notes) {
+void note_idle_keys(const Scene& scene, std::span<const std::size_t> origins, const std::string& path, std::vector<std::string>& notes) {
   if (scene.lights.empty() && scene.haze.density == 0 && scene.look.dimming == 0) {
     notes.push_back(path + " has no [[light]], so nothing is added");
   }
   for (std::size_t i = 0; i < scene.lights.size(); ++i) {
+    if (i > 0 && origins[i] == origins[i - 1]) continue;
     const Light& light = scene.lights[i];
     const bool sun = light.type == LightType::sun;
     if (sun ? light.radius > 0 && light.angle == 0 : light.angle > 0 && light.radius == 0) {
-      notes.push_back(light_prefix(i) + (sun ? "radius is for a spot; a sun's size is its angle"
+      notes.push_back(light_prefix(origins[i]) + (sun ? "radius is for a spot; a sun's size is its angle"
                                              : "angle is for a sun; a spot's size is its radius"));
-    } else if (light.shadow.image.empty() && light.radius + light.angle + light.soften > 0) {
-      notes.push_back(item_key("light", i) + " has no shadow map to soften; for a softer cone, set area_size");
+    } else if (light.shadow.image.empty() && light.zones.empty() && light.intensity * light.dimmer > 0 && light.radius + light.angle + light.soften > 0) {
+      notes.push_back(item_key("light", origins[i]) + " has no shadow map to soften; for a softer cone, set area_size");
     }
   }
   for (std::size_t i = 0; i < scene.volumes.size(); ++i) {
@@ -53,8 +51,8 @@ void note_idle_keys(const Scene& scene, const std::string& path, std::vector<std
 
 class Shot::Builder {
  public:
-  Builder(Shot& shot, const ShotSource& source, std::optional<int> frame, ImageCache& cache)
-      : shot_(shot), file_(shot.file_), source_(source), frame_(frame), loader_(cache) {}
+  Builder(Shot& shot, const ShotSource& source, std::optional<int> frame, ShotCache& cache)
+      : shot_(shot), file_(shot.file_), source_(source), frame_(frame), cache_(cache), inputs_(source, frame, cache) {}
 
   void build() {
     document_ = source_.document_at(frame_);
@@ -62,14 +60,21 @@ class Shot::Builder {
       file_ = source_.interpret_at(document_, frame_);
       request_plate();
       for (std::size_t i = 0; i < file_.lights.size(); ++i) request_light(i);
-      place(document_, file_);
-      std::ranges::copy(loader_.decode(), std::back_inserter(shot_.inputs_));
-      shot_.inputs_.insert(shot_.inputs_.end(), source_.files().begin(), source_.files().end());
+      Set set(document_, file_, inputs_, frame_, cache_.shadows);
+      place(document_, 0, file_);
+      shot_.inputs_ = inputs_.finish();
       attach_images();
       validate(file_.scene, file_.settings);
       check_positions();
-      note_idle_keys(file_.scene, source_.path().string(), shot_.notes_);
-      open_shutter();
+      set.place(depth_ == nullptr);
+      aim_lights(document_, set, file_);
+      validate(file_.scene, file_.settings);
+      std::vector<std::size_t> origins = open_shutter(set);
+      shot_.made_ = set.cast(origins);
+      for (const std::size_t origin : origins) shot_.shadow_files_.push_back(lights_[origin].shadow_file);
+      note_idle_keys(file_.scene, origins, source_.path().string(), inputs_.notes);
+      shot_.notes_ = source_.notes();
+      std::ranges::copy(inputs_.notes, std::back_inserter(shot_.notes_));
     } catch (const InvalidParameter& fault) {
       document_.fail(fault);
     }
@@ -80,35 +85,29 @@ class Shot::Builder {
     SharedImage shadow;
     SharedImage cookie;
     Evidence evidence;
+    std::string shadow_file;
   };
 
   [[nodiscard]] bool typed(const std::string& key) const { return document_.find(key) != nullptr; }
-
-  ImageFile& open(const std::string& key, const std::string& name) {
-    const std::filesystem::path path = source_.locate(name);
-    if (!frame_ && is_pattern(path)) {
-      throw InvalidParameter(key, path.string() + " names a sequence; choose the frames with --frames");
-    }
-    if (is_pattern(path)) shot_.inputs_.push_back(path);
-    return loader_.open(key, at_frame(path, frame_));
-  }
 
   // `key` is that of the table. Between parallel rays, planar and radial depth are the same.
   SharedImage request_depth(const std::string& key, ImageFile& file, const DepthSource& source, DepthMap& map,
                             bool parallel, bool whole_picture) {
     const Selection selection =
         on_behalf_of(key, [&] { return file.depth(source.channel, map.kind == DepthKind::position); });
-    if (!typed(key + ".kind")) {
+    if (!typed(key + ".kind") && !whole_picture && !file_.anchors.empty()) {
+ map.kind = DepthKind::inverse;
+ } else if (!typed(key + ".kind")) {
       const auto [kind, certainty, doubt] = file.kind_of(selection);
       const std::string message = fmt::format("{} {}", source_.locate(source.file).string(), doubt);
       if (certainty == DepthReading::Certainty::doubtful) throw InvalidParameter(key + ".kind", message);
-      if (certainty == DepthReading::Certainty::assumed && !parallel) shot_.notes_.push_back(key + ": " + message);
+      if (certainty == DepthReading::Certainty::assumed && !parallel) inputs_.notes.push_back(key + ": " + message);
       map.kind = kind;
     } else if (selection.channels.size() == 3 && map.kind != DepthKind::position) {
       throw InvalidParameter(
           key + ".kind", fmt::format("{} holds positions; remove the kind, or name a depth channel", selection.label));
     }
-    return loader_.fetch(
+    return inputs_.images.fetch(
         file, fmt::format("depth {} {} {}", selection.label, selection.channels.size(), whole_picture),
         [&](Image& image) { file.request_depth(image, selection); }, whole_picture ? keep_display_window : nullptr);
   }
@@ -117,43 +116,50 @@ class Shot::Builder {
   Evidence gather_evidence(const std::string& prefix, const Placement& placement, std::vector<const ImageFile*> files) {
     Evidence evidence;
     if (!needs_header(document_, prefix)) return evidence;
-    if (typed(prefix + "from")) files = {&open(prefix + "from", placement.from)};
+    if (Model::is_model(placement.from)) return {.file = placement.from, .model = &inputs_.open_model(prefix + "from", placement.from)};
+    if (typed(prefix + "from")) files = {&inputs_.open_image(prefix + "from", placement.from)};
     for (const ImageFile* file : files) {
       if (file == nullptr || evidence.header) continue;
       evidence.header = read_camera(file->attributes(), file->parts().front().frame, file_.setup.up);
       if (evidence.header || evidence.file.empty()) evidence.file = file->path().string();
     }
     if (const auto& header = evidence.header; header && !header->note.empty() && !typed(prefix + header->settled_by)) {
-      shot_.notes_.push_back(fmt::format("{}: the header {}", parent_of(prefix), header->note));
+      inputs_.notes.push_back(fmt::format("{}: the header {}", parent_of(prefix), header->note));
     }
     return evidence;
   }
 
   void request_plate() {
     const ColorSource& color = file_.setup.image;
-    DepthSource depth = file_.setup.depth;
-    const bool composite = shot_.pass_ == Pass::composite;
-    if (color.file.empty() && composite) {
-      throw InvalidParameter("plate.image",
-                             "is missing; name the picture, or render the light alone with --pass light");
+    ImageFile* plate = color.file.empty() ? nullptr : &inputs_.open_image("plate.image", color.file);
+    // A depth pass is truer than a set, which may be no more than what casts the shadows.
+    const bool casts_depth = Set::has_surfaces(file_) && !typed("plate.depth.file") && !typed("plate.depth.channel") && (plate == nullptr || !has_depth(plate->parts()));
+    if (plate == nullptr && shot_.pass_ == Pass::composite && !casts_depth) {
+      throw InvalidParameter("plate.image", "is missing; name the picture, or render the light alone with --pass light");
     }
-    if (!typed("plate.depth.file")) depth.file = color.file;
-    if (depth.file.empty()) throw InvalidParameter("plate.depth.file", "is missing; name the depth pass");
-
-    ImageFile* plate = color.file.empty() ? nullptr : &open("plate.image", color.file);
-    ImageFile& depth_file = open("plate.depth", depth.file);
-    shot_.depth_file_ = depth_file.path().string();
-    depth_ = request_depth("plate.depth", depth_file, depth, file_.scene.plate.depth,
-                           file_.scene.camera.type == CameraType::orthographic, false);
-    if (plate == nullptr) {
+    const ImageFile* depth_file = casts_depth ? nullptr : &request_depth_pass();
+    if (plate != nullptr) {
+      on_behalf_of("plate.image", [&] { request_color(*plate, color, shot_.pass_ == Pass::composite); });
+    } else if (casts_depth) {
+      const auto [width, height] = file_.setup.size;
+      shot_.plate_ = std::make_shared<Image>(black_image(plain_frame(static_cast<int>(width), static_cast<int>(height)), 3));
+    } else {
       const auto blank = std::make_shared<Image>();
       blank->frame = depth_->frame;
       shot_.plate_ = blank;
-    } else {
-      on_behalf_of("plate.image", [&] { request_color(*plate, color, composite); });
     }
-    camera_ = gather_evidence("camera.", file_.camera, {plate, &depth_file});
+    camera_ = gather_evidence("camera.", file_.camera, {plate, depth_file});
     camera_.picture = shot_.plate_->frame;
+  }
+
+  ImageFile& request_depth_pass() {
+    DepthSource depth = file_.setup.depth;
+    if (!typed("plate.depth.file")) depth.file = file_.setup.image.file;
+    if (depth.file.empty()) throw InvalidParameter("plate.depth.file", "is missing; name the depth pass, or add a [[mesh]] or a [ground]");
+    ImageFile& file = inputs_.open_image("plate.depth", depth.file);
+    shot_.depth_file_ = file.path().string();
+    depth_ = request_depth("plate.depth", file, depth, file_.scene.plate.depth, file_.scene.camera.type == CameraType::orthographic, false);
+    return file;
   }
 
   void request_color(ImageFile& file, const ColorSource& color, bool composite) {
@@ -161,9 +167,9 @@ class Shot::Builder {
     const ColorChoice choice = color.choice();
     // Its edges guide a depth pass of another size.
     const bool pixels =
-        composite || !same_size(file.parts()[selection.part].frame.display_window, depth_->frame.display_window);
+        composite || (depth_ && !same_size(file.parts()[selection.part].frame.display_window, depth_->frame.display_window));
     const bool channels = composite && file_.setup.output.passthrough;
-    shot_.plate_ = loader_.fetch(file, fmt::format("plate {} {} {}", describe_use(selection, choice), pixels, channels),
+    shot_.plate_ = inputs_.images.fetch(file, fmt::format("plate {} {} {}", describe_use(selection, choice), pixels, channels),
                                  [&](Image& image) {
                                    image = file.describe(selection, choice);
                                    if (pixels) file.request_color(image, selection, choice);
@@ -173,13 +179,14 @@ class Shot::Builder {
 
   void request_light(std::size_t index) {
     const std::string prefix = light_prefix(index);
-    const auto& [shadow, cookie, placement] = file_.lights[index];
+    const DepthSource& shadow = file_.lights[index].shadow;
+    const ColorSource& cookie = file_.lights[index].cookie;
     Light& light = file_.scene.lights[index];
     LightImages& images = lights_.emplace_back();
-    ImageFile* map = shadow.file.empty() ? nullptr : &open(prefix + "shadow", shadow.file);
-    images.evidence = gather_evidence(prefix, placement, {map});
-    shot_.shadow_files_.push_back(map == nullptr ? "" : map->path().string());
+    ImageFile* map = shadow.file.empty() ? nullptr : &inputs_.open_image(prefix + "shadow", shadow.file);
+    images.evidence = gather_evidence(prefix, file_.lights[index].placement, {map});
     if (map != nullptr) {
+ images.shadow_file = map->path().string();
       const auto& header = images.evidence.header;
       const bool sun = light.type == LightType::sun || (header && header->lens && header->lens->orthographic);
       images.shadow = request_depth(prefix + "shadow", *map, shadow, light.shadow, sun, true);
@@ -187,11 +194,12 @@ class Shot::Builder {
       images.evidence.has_map = true;
     }
     if (cookie.file.empty()) return;
-    ImageFile& file = open(prefix + "cookie", cookie.file);
+ if (file_.lights[index].gobo != Gobo::none) throw InvalidParameter(prefix + "cookie.gobo", "replaces the cookie's file; keep one of the two");
+    ImageFile& file = inputs_.open_image(prefix + "cookie", cookie.file);
     images.cookie = on_behalf_of(prefix + "cookie", [&, choice = cookie.choice(), layer = cookie.layer] {
       const Selection selection = file.color(layer);
       const std::optional<Primaries> plate = shot_.plate_->primaries;
-      return loader_.fetch(
+      return inputs_.images.fetch(
           file, fmt::format("cookie {} {}", describe_use(selection, choice), plate ? gamut_name(*plate) : ""),
           [&](Image& image) { file.request_color(image, selection, choice); },
           [plate](Image& image) {
@@ -202,9 +210,17 @@ class Shot::Builder {
     });
   }
 
-  void place(const Document& document, ShotFile& file) const {
-    place_camera(document, camera_, file);
-    for (std::size_t i = 0; i < lights_.size(); ++i) place_light(document, lights_[i].evidence, file, i);
+  // `offset` of a frame from this one.
+  void place(const Document& document, double offset, ShotFile& file) const {
+    const double frame = frame_.value_or(0) + offset;
+    place_camera(document, camera_, frame, file);
+    for (std::size_t i = 0; i < lights_.size(); ++i) place_light(document, lights_[i].evidence, frame, file, i);
+  }
+
+  void aim_lights(const Document& document, const Set& set, ShotFile& file) const {
+    for (std::size_t i = 0; i < lights_.size(); ++i) {
+      if (is_aimed_by_picture(document, light_prefix(i))) file.scene.lights[i].matrix = aim_light(document, file, i, file_.scene, set.openings());
+    }
   }
 
   [[nodiscard]] Image aligned_depth() const {
@@ -224,14 +240,23 @@ class Shot::Builder {
                       from.height, source_.locate(file_.setup.image.file).string(), to.width, to.height));
     }
     if (!depth_->samples.empty()) {
-      shot_.notes_.emplace_back("plate.depth: a deep file of another size than the plate loses its partial coverage");
+      inputs_.notes.emplace_back("plate.depth: a deep file of another size than the plate loses its partial coverage");
     }
     return snap_to_plate(*depth_, plate, *shot_.plate_);
   }
 
+  void fit_depth() {
+    const DepthMap& map = file_.scene.plate.depth;
+    if (!depth_ || !depth_->samples.empty()) throw InvalidParameter("anchor[0]", "measures a flat depth pass; name one as plate.depth.file");
+    if (map.range != Pair{}) throw InvalidParameter("plate.depth.range", "replaces the anchors; keep one of the two");
+    const Frustum camera(file_.scene.camera, shot_.plate_->frame.aspect());
+    depth_ = std::make_shared<Image>(on_behalf_of("anchor[0]", [&] { return fit_to_anchors(*depth_, map.kind, camera, file_.anchors); }));
+  }
+
   void attach_images() {
     const Frame& frame = shot_.plate_->frame;
-    if (depth_->frame.picture() != frame.picture() || !same_size(depth_->frame.data_window, frame.data_window)) {
+    if (!file_.anchors.empty()) fit_depth();
+    if (depth_ && (depth_->frame.picture() != frame.picture() || !same_size(depth_->frame.data_window, frame.data_window))) {
       const auto aligned = std::make_shared<Image>(aligned_depth());
       aligned->version = next_version();
       depth_ = aligned;
@@ -241,13 +266,14 @@ class Shot::Builder {
     };
     Plate& plate = file_.scene.plate;
     if (shot_.pass_ == Pass::composite) plate.image = shot_.plate_->view();
-    plate.depth.image = attach(depth_);
-    plate.samples = depth_->samples;
+    static constexpr float kSky = 0;
+    plate.depth.image = depth_ ? attach(depth_) : ImageView{&kSky, frame.data_window.width, frame.data_window.height, 1, 0, 0};
+    if (depth_) plate.samples = depth_->samples;
     plate.display_window = frame.picture();
     plate.pixel_aspect = frame.pixel_aspect;
     for (std::size_t i = 0; i < lights_.size(); ++i) {
       file_.scene.lights[i].shadow.image = attach(lights_[i].shadow);
-      file_.scene.lights[i].cookie.image = attach(lights_[i].cookie);
+      file_.scene.lights[i].cookie.image = lights_[i].cookie ? attach(lights_[i].cookie) : gobo_image(file_.lights[i].gobo);
     }
   }
 
@@ -265,38 +291,43 @@ class Shot::Builder {
     }
   }
 
-  void open_shutter() {
+  // Returns the place in the shot file of each light as they then are.
+  std::vector<std::size_t> open_shutter(const Set& set) {
     const Sequence& sequence = file_.setup.sequence;
-    if (sequence.shutter == 0 || !source_.is_animated()) return;
+    if (sequence.shutter == 0) {
+      std::vector<std::size_t> origins(lights_.size());
+      std::iota(origins.begin(), origins.end(), 0);
+      return origins;
+    }
     const auto lights_at = [&](double moment) {
       const Document document = source_.document_at(frame_, moment * sequence.shutter);
       ShotFile file = source_.interpret_at(document, frame_);
-      place(document, file);
+      file.setup.up = file_.setup.up;
+      place(document, moment * sequence.shutter, file);
+      aim_lights(document, set, file);
       return file.scene.lights;
     };
-    const std::vector<std::string> files = std::exchange(shot_.shadow_files_, {});
-    for (const std::size_t origin : blur_lights(file_.scene, lights_at, sequence.shutter_samples)) {
-      shot_.shadow_files_.push_back(files[origin]);
-    }
+    return blur_lights(file_.scene, lights_at, sequence.shutter_samples);
   }
 
   Shot& shot_;
   ShotFile& file_;
   const ShotSource& source_;
   std::optional<int> frame_;
-  ImageLoader loader_;
+  ShotCache& cache_;
+  Inputs inputs_;
   Document document_;
-  SharedImage depth_;
+  SharedImage depth_;  // null where the set stands in for it
   Evidence camera_;
   std::vector<LightImages> lights_;
 };
 
-Shot::Shot(const ShotSource& source, Pass pass, std::optional<int> frame, ImageCache& cache) : pass_(pass) {
+Shot::Shot(const ShotSource& source, Pass pass, std::optional<int> frame, ShotCache& cache) : pass_(pass) {
   Builder(*this, source, frame, cache).build();
 }
 
 Shot::Shot(const ShotSource& source, Pass pass) : pass_(pass) {
-  ImageCache cache;
+  ShotCache cache;
   Builder(*this, source, source.first_frame(), cache).build();
 }
 

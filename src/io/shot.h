@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "io/shot/image_loader.h"
+#include "io/shot/set.h"
 #include "io/shot/placement.h"
 #include "io/shot/shot_source.h"
 #include "tyndall/renderer.h"
@@ -18,7 +18,7 @@ class Shot {
  public:
   // Each throws an Error that names the file, the line or key, and the remedy. The light pass does not decode the
   // plate.
-  Shot(const ShotSource& source, Pass pass, std::optional<int> frame, ImageCache& cache);
+  Shot(const ShotSource& source, Pass pass, std::optional<int> frame, ShotCache& cache);
   // The first frame.
   Shot(const ShotSource& source, Pass pass);
   Shot(const std::filesystem::path& path, Pass pass, std::span<const Override> overrides = {});
@@ -27,6 +27,9 @@ class Shot {
   [[nodiscard]] const Settings& settings() const { return file_.settings; }
   [[nodiscard]] const OutputOptions& output_options() const { return file_.setup.output; }
   [[nodiscard]] const Frame& frame() const { return plate_->frame; }
+
+  // Whether any shadow map or depth pass was made for it.
+  [[nodiscard]] bool has_made_maps() const { return !made_.maps.empty(); }
 
   // The shot file and every file that it names, with the pattern of each sequence.
   [[nodiscard]] std::span<const std::filesystem::path> inputs() const { return inputs_; }
@@ -45,6 +48,7 @@ class Shot {
   std::vector<std::filesystem::path> inputs_;
   SharedImage plate_;  // with no pixels where it is not needed, and with the depth pass's frame where there is none
   std::vector<SharedImage> maps_;
+  SetImages made_;
   std::string depth_file_;
   std::vector<std::string> shadow_files_;  // of each light of the scene
   std::vector<std::string> notes_;

@@ -10,22 +10,6 @@ namespace {
 // Koschmieder's law: -ln 0.02.
 constexpr double kOpticalDepthOfVisibility = 3.912;
 
-using Axes = std::array<Double3, 3>;
-
-// The world's axes, turned about X, then Y, then Z.
-Axes turned_axes(const Vector& degrees) {
-  Axes axes = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-  const Axes world = axes;
-  for (int i = 0; i < 3; ++i) {
-    const double angle = degrees[i] * kRadians;
-    for (Double3& axis : axes) {
-      const Double3 along = world[i] * dot(axis, world[i]);
-      axis = along + (axis - along) * std::cos(angle) + cross(world[i], axis) * std::sin(angle);
-    }
-  }
-  return axes;
-}
-
 int wrapped(double whole) { return static_cast<int>(static_cast<std::int64_t>(std::fmod(whole, 0x1p32))); }
 
 NoiseLattice make_lattice(const Scene& scene, const NoiseLayer& layer, int index, const BeamSpace& space) {
@@ -86,11 +70,15 @@ void vary(const Scene& scene, const BeamSpace& space, Air& air) {
 
 }  // namespace
 
+double extinction_of(const Medium& medium) {
+  return medium.visibility ? kOpticalDepthOfVisibility / *medium.visibility : medium.extinction;
+}
+
 Air make_air(const Scene& scene, const BeamSpace& space) {
   const Medium& medium = scene.medium;
   Air air;
   air.extinction =
-      single(std::min(medium.visibility ? kOpticalDepthOfVisibility / *medium.visibility : medium.extinction, 1e15));
+      single(std::min(extinction_of(medium), 1e15));
   air.anisotropy = single(medium.anisotropy);
   air.anisotropy_mix = single(medium.anisotropy_mix);
   air.near = single(std::min(medium.near, 1e15));

@@ -4,6 +4,8 @@
 
 namespace tyndall {
 
+double extinction_of(const Medium& medium);
+
 // The scene's medium, volumes and noise, in a beam's space.
 Air make_air(const Scene& scene, const BeamSpace& space);
 

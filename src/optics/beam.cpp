@@ -4,31 +4,14 @@
 #include <cmath>
 
 #include "optics/air.h"
-#include "optics/geometry.h"
+#include "optics/frustum.h"
 
 namespace tyndall {
 namespace {
 
 constexpr int kNominalMapSize = 2048;
 constexpr double kLeastSoftness = 0.05;
-
-// The point (u, v) of a picture, each -1 to 1, lies at centre + u right + v up: at depth 1, unless rays are parallel.
-struct Window {
-  Double3 centre, right, up;
-
-  Window(double half_width, double aspect, const FilmBack& film)
-      : centre(Double3{film.shift[0], film.shift[1], 0} * (2 * half_width)),
-        right(Double3{std::cos(film.roll * kRadians), std::sin(film.roll * kRadians), 0}),
-        up(Double3{-right.y, right.x, 0} * (half_width / aspect * film.scale[1])) {
-    right = right * (half_width * film.scale[0]);
-  }
-};
-
-Window window_of(const Light& light) {
-  const ImageView& map = light.shadow.image;
-  return {light.type == LightType::sun ? light.width / 2 : std::tan(light.fov / 2 * kRadians),
-          map.empty() ? 1 : 1. * map.width / map.height, light.film};
-}
+constexpr double kMostSoftness = 64;
 
 // Where the centres of an image's pixels lie, when `covered` of them fill a window.
 struct Raster {
@@ -40,14 +23,7 @@ struct Raster {
         corner(window.centre - window.right + window.up + per_x * (0.5 - covered.x) + per_y * (0.5 - covered.y)) {}
 };
 
-Raster camera_raster(const Scene& scene) {
-  const Plate& plate = scene.plate;
-  const Camera& camera = scene.camera;
-  const Rect whole{0, 0, plate.depth.image.width, plate.depth.image.height};
-  const Rect covered = plate.display_window.empty() ? whole : plate.display_window;
-  const double width = camera.type == CameraType::orthographic ? camera.width : camera.aperture / camera.focal;
-  return {{width / 2, covered.width * plate.pixel_aspect / covered.height, camera.film}, covered};
-}
+Raster camera_raster(const Scene& scene) { return {Frustum(scene).window, display_window_of(scene.plate)}; }
 
 DepthDecoder make_decoder(const DepthMap& map, const Raster& raster, const Pose& pose, bool parallel) {
   DepthDecoder decoder;
@@ -81,10 +57,11 @@ View make_view(const Scene& scene, const Pose& eye, const BeamSpace& space) {
 }
 
 // Sends the picture's centre to `centre`, and its top right corner to centre + extent.
-Projection make_projection(const Light& light, const Pose& pose, const BeamSpace& space, Pair centre, Pair extent) {
-  const Window window = window_of(light);
+Projection make_projection(const Frustum& frustum, const BeamSpace& space, Pair centre, Pair extent) {
+  const Pose& pose = frustum.pose;
+  const Window& window = frustum.window;
   const auto row = [&](Double3 gradient, double shift) -> Affine {
-    if (light.type == LightType::spot) return {space.direction(gradient + pose.forward * shift), 0};
+    if (!frustum.parallel) return {space.direction(gradient + pose.forward * shift), 0};
     return {space.direction(gradient), single(dot(space.origin - pose.position, gradient) + shift)};
   };
   const auto along = [&](Double3 side, int axis) {
@@ -94,28 +71,61 @@ Projection make_projection(const Light& light, const Pose& pose, const BeamSpace
   return {along(window.right, 0), along(window.up, 1), row(pose.forward, 0)};
 }
 
-ShadowMap make_shadow(const Light& light, const Pose& pose, const BeamSpace& space) {
-  const ImageView& image = light.shadow.image;
+ShadowMap make_shadow(const Light& light, Frustum frustum, const BeamSpace& space) {
+  const ImageView& image = shadow_image_of(light);
+  const Window picture = frustum.window;
+  if (!light.zones.empty() && !image.empty()) {
+    const Zone& zone = light.zones.front();
+    frustum.window = picture.part(zone.low, zone.high);
+    if (frustum.parallel) frustum.pose.position = frustum.pose.position - frustum.pose.forward * zone.setback;
+  }
+  const Window& window = frustum.window;
   ShadowMap map;
   map.width = image.empty() ? kNominalMapSize : image.width;
   map.height = image.empty() ? kNominalMapSize : image.height;
   const Pair middle{map.width / 2., map.height / 2.};
-  map.projection = make_projection(light, pose, space, middle, {middle[0], -middle[1]});
+  map.projection = make_projection(frustum, space, middle, {middle[0], -middle[1]});
+  const double texel = length(window.right) / middle[0];
+  const double picture_width = 2 * length(picture.right) / texel;
+  map.texel = single(texel);
+  map.picture_width = single(is_bounded(light) ? picture_width : map.width);
+  map.picture_height = single(is_bounded(light) ? map.height * length(picture.up) / length(window.up) : map.height);
   if (image.empty()) return map;
-  const Window window = window_of(light);
+
   map.axis_x = single(middle[0] * (1 - dot(window.centre, window.right) / dot(window.right, window.right)));
   map.axis_y = single(middle[1] * (1 + dot(window.centre, window.up) / dot(window.up, window.up)));
-  map.softness = single(light.softness);
+  // The controls count texels of the light's own map, or of a nominal one.
+  const double zoom = picture_width / (light.shadow.image.empty() ? kNominalMapSize : light.shadow.image.width);
+  map.softness = single(std::min(light.softness * zoom, kMostSoftness));
   map.taps = map.softness < kLeastSoftness ? 0 : static_cast<int>(std::ceil(2 * map.softness)) + 1;
 
-  const bool sun = light.type == LightType::sun;
-  const double source = sun ? std::tan(light.angle / 2 * kRadians) : light.radius;
-  map.penumbra.per_nearness = single(source * middle[0] / length(window.right));
-  map.penumbra.per_depth = single(light.soften);
-  map.penumbra.most_per_gap = single(std::max(0.15, source) * middle[0] / length(window.right));
+  const double source = frustum.parallel ? std::tan(light.angle / 2 * kRadians) : light.radius;
+  map.penumbra.per_nearness = single(source / texel);
+  map.penumbra.per_depth = single(light.soften * zoom);
+  map.penumbra.most_per_gap = single(std::max(0.15, source) / texel);
   // Beyond any shaft, but near enough that means of depths keep their precision.
-  map.penumbra.deepest = sun ? -single(std::max(map.projection.z.offset, 0.F) + 200 * light.width) : 0;
+  map.penumbra.deepest = frustum.parallel ? -single(std::max(map.projection.z.offset, 0.F) + 200 * texel * map.width) : 0;
   return map;
+}
+
+// `outline` is the outline's width over the picture's.
+void aim_cookies(const Light& light, const Window& picture, double outline, Beam& beam) {
+  const double cosine = outline * std::cos(light.cookie.rotation * kRadians);
+  const double sine = outline * std::sin(light.cookie.rotation * kRadians);
+  const double aspect = length(picture.right) / length(picture.up);
+  beam.cookie.x.gradient = {single(cosine), single(sine / aspect)};
+  beam.cookie.y.gradient = {single(-sine * aspect), single(cosine)};
+  if (light.zones.empty()) return;
+  const Zone& zone = light.zones.front();
+  const Pair size{zone.high[0] - zone.low[0], zone.high[1] - zone.low[1]};
+  beam.filter.x = {{single(2 * outline / size[0])}, single(-(zone.low[0] + zone.high[0]) / size[0])};
+  beam.filter.y = {{0, single(2 * outline / size[1])}, single(-(zone.low[1] + zone.high[1]) / size[1])};
+}
+
+void add_fences(const Zone& zone, const BeamSpace& space, Beam& beam) {
+  for (const HalfSpace& fence : zone.fences) {
+    beam.fences[beam.fence_count++] = {space.direction(to_double3(fence.normal)), single(height_in(fence, space.origin))};
+  }
 }
 
 Shaping make_shaping(const Light& light) {
@@ -131,22 +141,22 @@ Shaping make_shaping(const Light& light) {
 
 Beam make_beam(const Scene& scene, const Light& light) {
   const Pose eye(scene.camera.matrix);
-  Pose pose(light.matrix);
+  Frustum frustum(light);
+  Pose& pose = frustum.pose;
 
   Beam beam;
   beam.sun = light.type == LightType::sun;
-  beam.bounded = !beam.sun || !light.shadow.image.empty() || !light.cookie.image.empty();
+  beam.bounded = is_bounded(light);
   beam.round = light.shape == Shape::automatic ? !beam.sun : light.shape == Shape::round;
-  const double half_width = length(window_of(light).right);
-  beam.half_width = single(half_width);
+  
+  beam.half_width = single(length(frustum.window.right));
   const double outline = 1 + light.area_size;
   beam.edge_fade = beam.bounded ? single((light.edge_fade + 2 * light.area_size) / outline) : 0;
-  beam.cookie.zoom = single(outline);
+  aim_cookies(light, frustum.window, outline, beam);
   beam.holdout_softness = scene.holdout.enabled ? single(std::min(scene.holdout.softness, 1e15)) : 0;
 
-  // A beam as wide as its lens is one from a point behind the lens, so it stays as sharp as any other.
-  const double setback = beam.sun ? 0 : light.lens / half_width;
-  pose.position = pose.position - pose.forward * setback;
+  const double setback = setback_of(light);
+pose.position = pose.position - pose.forward * setback;
   beam.setback = single(setback);
   if (light.near + setback > 0) beam.clip_near = single(std::min(light.near + setback, 1e15));
   if (const double far = std::min(light.far, light.reach) + setback; far < 1e15) beam.clip_far = single(far);
@@ -156,8 +166,9 @@ Beam make_beam(const Scene& scene, const Light& light) {
   beam.air = make_air(scene, space);
   if (light.anisotropy) beam.air.anisotropy = single(*light.anisotropy);
   beam.shaping = make_shaping(light);
-  beam.picture = make_projection(light, pose, space, {0, 0}, {1 / outline, 1 / outline});
-  beam.shadow = make_shadow(light, pose, space);
+  beam.picture = make_projection(frustum, space, {0, 0}, {1 / outline, 1 / outline});
+  beam.shadow = make_shadow(light, frustum, space);
+ if (!light.zones.empty()) add_fences(light.zones.front(), space, beam);
   if (!beam.sun) {
     const double distance = length(pose.position - eye.position);
     beam.distance = single(distance);
@@ -167,7 +178,7 @@ Beam make_beam(const Scene& scene, const Light& light) {
   }
 
   const auto colored = [&](const Color& filter, double scale) -> Float3 {
-    const auto channel = [&](int c) { return single(filter[c] * scale * light.intensity * light.color[c]); };
+    const auto channel = [&](int c) { return single(filter[c] * scale * light.intensity * light.dimmer * light.color[c]); };
     return {channel(0), channel(1), channel(2)};
   };
   beam.power = colored(scene.medium.albedo, beam.air.extinction * scene.look.brightness);
@@ -181,9 +192,19 @@ DepthDecoder camera_depth_decoder(const Scene& scene) {
 }
 
 DepthDecoder shadow_depth_decoder(const Light& light) {
+  if (!light.zones.empty()) return {};
   const ImageView& map = light.shadow.image;
-  return make_decoder(light.shadow, {window_of(light), {0, 0, map.width, map.height}}, Pose(light.matrix),
+  return make_decoder(light.shadow, {Frustum(light).window, {0, 0, map.width, map.height}}, Pose(light.matrix),
                       light.type == LightType::sun);
+}
+
+const ImageView& shadow_image_of(const Light& light) {
+  return light.zones.empty() ? light.shadow.image : light.zones.front().depth;
+}
+
+bool is_bounded(const Light& light) {
+  return light.type != LightType::sun || !light.shadow.image.empty() || !light.cookie.image.empty() ||
+         (!light.zones.empty() && light.outside == Outside::dark);
 }
 
 }  // namespace tyndall

@@ -108,12 +108,16 @@ struct Penumbra {
 // Texels hold nearness, which grows toward the light and is linear across a plane: 1 / z for a spot, -z for a sun.
 struct ShadowMap {
   static constexpr int kTileShift = 3;  // the pyramid's finest tiles are 8 texels a side
+  static constexpr int kMostTaps = 17;  // along a side; the fast methods only sample a wider filter
 
   Projection projection;  // to texels, y down; a light with no map has that of a nominal one
   int width = 0;
   int height = 0;
   float axis_x = 0;  // the texel on the light's own axis
   float axis_y = 0;
+  float texel = 0;           // its width, at depth 1 unless it is a sun's
+  float picture_width = 0;  // of the light, in texels
+  float picture_height = 0;
   float softness = 0;
   int taps = 0;  // texels that the filter can touch along a side; 0 where the fast methods take it as hard
 
@@ -138,7 +142,7 @@ struct CookieMap {
   int width = 0;
   int height = 0;
   int channels = 1;
-  float zoom = 1;  // from the outline's -1..1 to the cookie's
+  Affine x, y;  // from the outline's -1..1 to its own
 };
 
 // Something in the air that changes from place to place.
@@ -179,10 +183,12 @@ struct Beam {
   float core = 0;
   float least_miss = 0;  // no ray passes nearer to the lamp than this, or it would gather infinite light
   float edge_fade = 0;
-  float half_width = 0;          // of the shadow map's picture, at depth 1 unless it is a sun's
+  float half_width = 0;          // of the light's picture, at depth 1 unless it is a sun's
   float clip_near = -kSkyDepth;  // planar depths from the light
   float clip_far = kSkyDepth;
   float holdout_softness = 0;
+  int fence_count = 0;
+  Affine fences[Zone::kMaxFences];  // it lights nothing where one is negative
   Float3 power;   // extinction x albedo x intensity x colour
   Float3 splash;  // the surfaces' albedo x intensity x colour
 
@@ -192,11 +198,15 @@ struct Beam {
   Projection picture;  // to -1..1, y up
   ShadowMap shadow;
   CookieMap cookie;
+  CookieMap filter;  // a zone's, with the cookie's channels
   Detail detail;
+
+  // Whether it changes from texel to texel.
+  [[nodiscard]] constexpr bool has_texels() const { return bounded || shadow.texels != nullptr; }
 
   // Whether light is the same all along a ray but for attenuation, so that one step is exact.
   [[nodiscard]] constexpr bool even() const {
-    return !bounded && !shaping.active && air.noise_count == 0 && holdout_softness == 0;
+    return !has_texels() && !shaping.active && air.noise_count == 0 && holdout_softness == 0;
   }
 };
 
@@ -214,10 +224,16 @@ struct DepthDecoder {
   bool ignored = false;  // all is sky
 };
 
-// Leaves the pixels of the shadow map and cookie to be filled in. What is then rendered is its parts (parts.h).
+// Of a spot or a sun with one zone at most. Leaves the pixels of its maps to be filled in. What is then rendered is its parts (parts.h).
 Beam make_beam(const Scene& scene, const Light& light);
 
 DepthDecoder camera_depth_decoder(const Scene& scene);
 DepthDecoder shadow_depth_decoder(const Light& light);
+
+// Its zone's, or else its own.
+const ImageView& shadow_image_of(const Light& light);
+
+// Otherwise it is a sun that fills all space.
+bool is_bounded(const Light& light);
 
 }  // namespace tyndall

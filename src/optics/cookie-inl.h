@@ -37,13 +37,15 @@ TYNDALL_FN Spectrum<3> unpack_color(Float first, Float second) {
 }
 
 template <int Channels>
-TYNDALL_FN Spectrum<Channels> cookie(const CookieMap& map, const Projected& place) {
-  if (map.texels == nullptr) return grey<Channels>(1.F);
+TYNDALL_FN Spectrum<Channels> sample_cookie(const CookieMap& map, const Projected& place) {
+  const auto along = [&](const Affine& axis) TYNDALL_LAMBDA {
+    return clamp(place.x * axis.gradient.x + place.y * axis.gradient.y + axis.offset, -1.F, 1.F);
+  };
   // Texel centres fall on whole numbers: half a texel back, and one on for the border.
   const auto width = static_cast<float>(map.width);
   const auto height = static_cast<float>(map.height);
-  const Float x = clamp(place.x * map.zoom, -1.F, 1.F) * (0.5F * width) + (0.5F * width + 0.5F);
-  const Float y = clamp(place.y * map.zoom, -1.F, 1.F) * (-0.5F * height) + (0.5F * height + 0.5F);
+  const Float x = along(map.x) * (0.5F * width) + (0.5F * width + 0.5F);
+  const Float y = along(map.y) * (-0.5F * height) + (0.5F * height + 0.5F);
   const Float across = x - floor(x);
   const Float down = y - floor(y);
   const int stride = map.width + 2;
@@ -61,6 +63,17 @@ TYNDALL_FN Spectrum<Channels> cookie(const CookieMap& map, const Projected& plac
     }
     return color;
   }
+}
+
+// With the zone's filter.
+template <int Channels>
+TYNDALL_FN Spectrum<Channels> cookie(const Beam& beam, const Projected& place) {
+  Spectrum<Channels> light = grey<Channels>(1.F);
+  if (beam.cookie.texels != nullptr) light = sample_cookie<Channels>(beam.cookie, place);
+  if (beam.filter.texels == nullptr) return light;
+  const Spectrum<Channels> filter = sample_cookie<Channels>(beam.filter, place);
+  for (int c = 0; c < Channels; ++c) light[c] *= filter[c];
+  return light;
 }
 
 TYNDALL_KERNELS_END

@@ -9,7 +9,7 @@ namespace {
 
 void add_map_detail(const Beam& beam, Detail& detail) {
   const ShadowMap& map = beam.shadow;
-  const double side = std::min(map.width, map.height);
+  const double side = std::min(map.picture_width, map.picture_height);
   const double fade = beam.edge_fade > 0 ? beam.edge_fade : 1;
   double step = side * std::clamp(fade / 8, 1. / 1024, 1. / 64);
   double spacing = step;
@@ -17,9 +17,13 @@ void add_map_detail(const Beam& beam, Detail& detail) {
   // Samples of a filter that are a whole fraction of its width apart give every texel the same weight.
   double filter_width = 0;
   if (const CookieMap& cookie = beam.cookie; cookie.texels != nullptr) {
-    filter_width = std::min(1. * map.width / cookie.width, 1. * map.height / cookie.height);
+    filter_width = std::min(double{map.picture_width} / cookie.width, double{map.picture_height} / cookie.height);
     step = std::min(step, filter_width);
     spacing = std::min(spacing, 2 * filter_width);
+  }
+  if (const CookieMap& filter = beam.filter; filter.texels != nullptr) {
+    step = std::min(step, 1. * map.width / filter.width);
+    spacing = std::min(spacing, 2. * map.width / filter.width);
   }
   double long_step = step;
   if (map.texels != nullptr) {
@@ -39,7 +43,7 @@ void add_map_detail(const Beam& beam, Detail& detail) {
   detail.step = single(tiled(step) * detail.coarseness);
   detail.long_step = single(tiled(long_step) * detail.coarseness);
   detail.slice_spacing = single(spacing * detail.coarseness);
-  detail.texels_per_unit = single(map.width / (2 * beam.half_width) * (beam.sun ? 1 : std::hypot(1, beam.half_width)));
+  detail.texels_per_unit = single((beam.sun ? 1 : std::hypot(1, beam.half_width)) / map.texel);
 }
 
 void add_air_detail(const Air& air, const View& view, Detail& detail) {
@@ -64,7 +68,7 @@ Detail make_detail(const Beam& beam, double coarseness) {
   Detail detail;
   detail.coarseness = single(coarseness);
   if (beam.even()) return detail;
-  if (beam.bounded) add_map_detail(beam, detail);
+  if (beam.has_texels()) add_map_detail(beam, detail);
   add_air_detail(beam.air, beam.view, detail);
   detail.closest_pixels = single(0.75 * coarseness);
   // What the rates do not foresee needs a margin.

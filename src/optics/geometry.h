@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <string_view>
 
 #include "optics/beam.h"
 
@@ -26,6 +27,44 @@ inline Double3 cross(Double3 a, Double3 b) {
 }
 inline float single(double value) { return static_cast<float>(value); }
 inline Float3 single(Double3 a) { return {single(a.x), single(a.y), single(a.z)}; }
+
+inline Vector to_vector(Double3 a) { return {a.x, a.y, a.z}; }
+
+// The full angle in degrees of a picture this wide at depth 1, and back.
+inline double fov_of(double width) { return 2 * std::atan(width / 2) / kRadians; }
+inline double width_of(double fov) { return 2 * std::tan(fov / 2 * kRadians); }
+
+// About a unit axis, anticlockwise as seen from its tip.
+inline Double3 turned(Double3 a, Double3 axis, double degrees) {
+  const Double3 along = axis * dot(a, axis);
+  return along + (a - along) * std::cos(degrees * kRadians) + cross(axis, a) * std::sin(degrees * kRadians);
+}
+
+inline Matrix matrix_from(Double3 position, Double3 right, Double3 up, Double3 forward) {
+  return {{{right.x, up.x, -forward.x, position.x},
+           {right.y, up.y, -forward.y, position.y},
+           {right.z, up.z, -forward.z, position.z},
+           {0, 0, 0, 1}}};
+}
+
+using Axes = std::array<Double3, 3>;
+inline constexpr Axes kWorldAxes = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+
+// The world's axes, turned about each of them in the order of three letters.
+inline Axes turned_axes(const Vector& degrees, std::string_view order = "xyz") {
+  Axes axes = kWorldAxes;
+  for (const char letter : order) {
+    for (Double3& axis : axes) axis = turned(axis, kWorldAxes[letter - 'x'], degrees[letter - 'x']);
+  }
+  return axes;
+}
+
+// The side that `normal` points to, of a plane through a point.
+inline HalfSpace half_space(Double3 normal, Double3 through) {
+  return {to_vector(unit(normal)), -dot(unit(normal), through)};
+}
+inline HalfSpace opposite(const HalfSpace& side) { return {to_vector(to_double3(side.normal) * -1), -side.offset}; }
+inline double height_in(const HalfSpace& side, Double3 point) { return dot(to_double3(side.normal), point) + side.offset; }
 
 struct Pose {
   Double3 position, right, up, forward;

@@ -53,6 +53,20 @@ TYNDALL_FN void for_each_box_tap(const ShadowMap& map, float softness, int taps,
   }
 }
 
+// Runs of four texels on a golden-ratio lattice. It moves with the filter, so along a ray its errors average out.
+template <class Tap>
+TYNDALL_FN void for_each_lattice_tap(const ShadowMap& map, const Texel& centre, int runs, Tap tap) {
+  const float share = 1 / static_cast<float>(runs);
+  for (int i = 0; i < runs; ++i) {
+    const float along = (static_cast<float>(i) + 0.5F) * share;
+    const float turns = static_cast<float>(i - runs / 2) * 0.61803399F + 0.809017F;
+    const Int x = to_int(centre.x + (map.softness * (2 * (turns - floorf(turns)) - 1) - 1.5F));
+    const Int y = to_int(centre.y + map.softness * (2 * along - 1));
+    const Float4 texels = gather4(map.texels, y * map.stride + x);
+    for (const Float& texel : texels.v) tap(0.25F * share, texel);
+  }
+}
+
 // A wide filter is too dear to take whole where an estimate will do.
 TYNDALL_FN int rows_for_an_estimate(const ShadowMap& map) { return map.taps > 9 ? 4 : 0; }
 
@@ -84,6 +98,8 @@ TYNDALL_FN void for_each_tap(const ShadowMap& map, const Projected& place, Float
   const Texel centre = texel_at(map, place.x, place.y);
   if (map.taps == 0) {
     for_each_stretch_tap(map, centre, dx, dy, tap);
+  } else if (map.taps > ShadowMap::kMostTaps) {
+    for_each_lattice_tap(map, centre, rows > 0 ? 4 * rows : 64, tap);
   } else {
     for_each_box_tap(map, map.softness, map.taps, centre, tap, rows);
   }

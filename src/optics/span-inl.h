@@ -71,19 +71,22 @@ TYNDALL_FN void keep_outside_outline(const Beam& beam, const Ray& ray, Span& spa
 // enters the light's frustum.
 TYNDALL_FN Mask may_be_lit(const Beam& beam, const Ray& ray, float radius, Float planar_depth) {
   Span span{0.F, min(planar_depth, beam.air.far) * ray.length};
+  const auto keep_inside = [&](const Affine& plane) TYNDALL_LAMBDA {
+    const Vector3 normal = to_lanes(plane.gradient);
+    const Float stray = radius * sqrt(dot(normal, normal));
+    const Float at_start = value(plane, start_of(beam, ray));
+    const Float rate = slope(plane, ray.direction);
+    keep_positive(span, ray.parallel ? at_start + stray : at_start, ray.parallel ? rate : rate + stray);
+  };
   const Projection& picture = beam.picture;
   const Affine w = beam.sun ? Affine{{}, 1} : picture.z;
   for (int side = 0; side < (beam.bounded ? 4 : 0); ++side) {
     const Affine& u = side < 2 ? picture.x : picture.y;
     const float sign = side % 2 == 0 ? 1 : -1;
-    const Float3 normal{w.gradient.x + sign * u.gradient.x, w.gradient.y + sign * u.gradient.y,
-                        w.gradient.z + sign * u.gradient.z};
-    const Affine plane{normal, w.offset + sign * u.offset};
-    const Float stray = radius * sqrt(Float(normal.x * normal.x + normal.y * normal.y + normal.z * normal.z));
-    const Float at_start = value(plane, start_of(beam, ray));
-    const Float rate = slope(plane, ray.direction);
-    keep_positive(span, ray.parallel ? at_start + stray : at_start, ray.parallel ? rate : rate + stray);
+    keep_inside({{w.gradient.x + sign * u.gradient.x, w.gradient.y + sign * u.gradient.y, w.gradient.z + sign * u.gradient.z},
+                 w.offset + sign * u.offset});
   }
+  for (int i = 0; i < beam.fence_count; ++i) keep_inside(beam.fences[i]);
   return span.start < span.end;
 }
 
@@ -91,6 +94,9 @@ TYNDALL_FN Mask may_be_lit(const Beam& beam, const Ray& ray, float radius, Float
 TYNDALL_FN Span lit_span(const Beam& beam, const Ray& ray, Float planar_depth) {
   constexpr float kDeepest = 16;  // optical depths past the span's start: a transmittance of 1e-7
   Span span{beam.air.near, min(planar_depth * ray.length, beam.air.far)};
+  for (int i = 0; i < beam.fence_count; ++i) {
+    keep_positive(span, value(beam.fences[i], start_of(beam, ray)), slope(beam.fences[i], ray.direction));
+  }
   if (beam.bounded) keep_inside_outline(beam, ray, span);
   if (beam.portion != Portion::inside) keep_outside_outline(beam, ray, span);
   if (beam.clip_near > -kSkyDepth || beam.clip_far < kSkyDepth) {

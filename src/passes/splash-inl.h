@@ -62,7 +62,8 @@ TYNDALL_FN Vector3 surface_normal(const Splash& pass, const Run& run, const Ray&
 
 TYNDALL_FN Mask is_in_beam(const Beam& beam, const Vector3& point, const Projected& place) {
   const Float depth = value(beam.picture.z, point);
-  const Mask unclipped = (depth >= beam.clip_near) & (depth <= beam.clip_far);
+  Mask unclipped = (depth >= beam.clip_near) & (depth <= beam.clip_far);
+  for (int i = 0; i < beam.fence_count; ++i) unclipped = unclipped & (value(beam.fences[i], point) > 0.F);
   const Float out = beam.round ? square(place.x) + square(place.y) : max(abs(place.x), abs(place.y));
   const Mask inside = (depth > 0.F) & (out < 1.F);
   if (beam.portion != Portion::inside) return unclipped & !inside;
@@ -91,14 +92,14 @@ TYNDALL_FN void run_pass(const Splash& pass, const Run& run) {
   // Lifted by as much as the surface rises under the shadow's filter, it cannot shadow itself.
   const float softness = beam.shadow.softness > 0.5F ? beam.shadow.softness : 0.5F;
   const Float texel =
-      (beam.sun ? Float(1.F) : place.depth) * (2 * beam.half_width / static_cast<float>(beam.shadow.width));
+      (beam.sun ? Float(1.F) : place.depth) * beam.shadow.texel;
   const Float lift = texel * (0.25F + 1.5F * (softness + 0.5F) * sqrt(1.F - square(cosine))) +
                      1e-3F * t * abs(dot(normal, ray.direction));
   Float light = cosine * (1 / kPi) * cone(beam, place) * visibility(beam, point + normal * lift, softness) *
                 shaping_at(beam, ray, lamp, t, distance) * veiled(beam, pass.veil, ray, depth).plate;
   if (!beam.sun) light *= transmittance(beam.air.extinction * lamp_column(beam, point)) / spread(lamp, t);
   const Spectrum<3> filter =
-      beam.cookie.channels == 3 ? cookie<3>(beam.cookie, place) : grey<3>(cookie<1>(beam.cookie, place)[0]);
+      beam.cookie.channels == 3 ? cookie<3>(beam, place) : grey<3>(cookie<1>(beam, place)[0]);
   Float4 gains;
   for (int c = 0; c < 3; ++c) gains.v[c] = where(reached, light * filter[c] * channel_of(beam.splash, c));
   add_colors(pass.target, run, gains);

@@ -28,7 +28,8 @@ double cost_beside_slices(const Scene& scene, const Settings& settings) {
 
 bool gpu_is_sooner(const Scene& scene, const Settings& settings, const Job& job, int threads, bool gpu_started) {
   const double pixels = 1. * scene.plate.depth.image.width * scene.plate.depth.image.height;
-  const auto lights = static_cast<double>(scene.lights.size());
+  double lights = 0;
+  for (const Light& light : scene.lights) lights += static_cast<double>(std::max<std::size_t>(light.zones.size(), 1));
   const double core = kCorePerRay * pixels * lights * cost_beside_slices(scene, settings);
   double floats = 3 * pixels;
   for_each_input(scene, job.pass, [&](const ImageView& image) {

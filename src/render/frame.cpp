@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "optics/detail.h"
 #include "optics/geometry.h"
@@ -36,10 +37,29 @@ struct Gathering {
   bool by_distance = false;
 };
 
+// A source, and what is known of it before its maps are loaded.
+struct Emitter {
+  Source source;
+  std::size_t light = 0;  // that it is part of
+  Beam beam;
+  bool loaded = false;
+};
+
+std::vector<Emitter> emitters_of(const Scene& scene) {
+  std::vector<Emitter> emitters;
+  for (std::size_t i = 0; i < scene.lights.size(); ++i) {
+    for (const Source& source : sources_of(scene.lights[i])) {
+      const Beam beam = make_beam(scene, source.light);
+      if (!is_black(beam.power) || !is_black(beam.splash)) emitters.push_back({source, i, beam});
+    }
+  }
+  return emitters;
+}
+
 // Places among the counters, after that of the depth pass's NaNs.
 constexpr std::size_t kEdgeCounters = 1;
-std::size_t shadow_nans(std::size_t light) { return 3 + 3 * light; }
-std::size_t surveyed(std::size_t light) { return 4 + 3 * light; }
+std::size_t shadow_nans(std::size_t emitter) { return 3 + 3 * emitter; }
+std::size_t surveyed(std::size_t emitter) { return shadow_nans(emitter) + 1; }
 
 class Frame {
  public:
@@ -48,8 +68,8 @@ class Frame {
         scene_(scene),
         settings_(settings),
         job_(job),
-        counters_(backend.make_counters(shadow_nans(scene.lights.size()))),
-        loaded_(scene.lights.size()),
+        emitters_(emitters_of(scene)),
+counters_(backend.make_counters(shadow_nans(emitters_.size()))),
         depth_{scene.plate.depth.image, camera_depth_decoder(scene)},
         air_(make_beam(scene, plain_sun())),
         lit_(job.region) {
@@ -58,7 +78,7 @@ class Frame {
              single(std::min(haze.density, 1e15)),
              single(std::min(haze.distance, 1e15)),
              {single(haze.color[0]), single(haze.color[1]), single(haze.color[2])}};
-    make_beams();
+    survey();
 
     // No surface beyond this changes the light.
     const DepthScale scale{air_.air.far + air_.holdout_softness, std::min(1 / air_.air.extinction, 1e15F)};
@@ -89,7 +109,7 @@ class Frame {
     if (layers.light.empty() && layers.depth.empty() && layers.groups.empty()) {
       gather({output, splash});
     } else {
-      const MutableImageView light = cleared(layers.light.empty() ? temporary(Store::light) : layers.light);
+      const MutableImageView light = cleared(layers.light.empty() ? temporary(backend_, Store::light) : layers.light);
       gather_groups(light, splash);
       add(light, output);
       if (!layers.depth.empty()) write_depth(light);
@@ -99,8 +119,8 @@ class Frame {
 
   Report report() {
     const std::span<const int> counts = backend_.read_counters();
-    Report report{cancelled(), static_cast<std::size_t>(counts[0]), {}};
-    for (std::size_t i = 0; i < loaded_.size(); ++i) report.nan_shadows.push_back(counts[shadow_nans(i)]);
+    Report report{cancelled(), static_cast<std::size_t>(counts[0]), std::vector<std::size_t>(scene_.lights.size())};
+    for (std::size_t i = 0; i < emitters_.size(); ++i) report.nan_shadows[emitters_[i].light] += counts[shadow_nans(i)];
     return report;
   }
 
@@ -108,21 +128,19 @@ class Frame {
   [[nodiscard]] bool cancelled() const { return job_.cancel != nullptr && job_.cancel->load(); }
 
   // All are surveyed at once, and first, so that a GPU is waited for once, with little to finish.
-  void make_beams() {
-    for (const Light& light : scene_.lights) {
-      int* const counters = counters_ + surveyed(beams_.size());
-      const Beam& beam = beams_.emplace_back(make_beam(scene_, light));
-      if (!is_black(beam.power) || !is_black(beam.splash)) survey_maps(backend_, light, beam, counters);
+  void survey() {
+    for (std::size_t i = 0; i < emitters_.size(); ++i) {
+      survey_maps(backend_, emitters_[i].source.light, emitters_[i].beam, counters_ + surveyed(i));
     }
     const std::span<const int> counts = backend_.read_counters();
-    for (std::size_t i = 0; i < beams_.size(); ++i) read_survey(counts.subspan(surveyed(i)), beams_[i]);
+    for (std::size_t i = 0; i < emitters_.size(); ++i) read_survey(counts.subspan(surveyed(i)), emitters_[i].beam);
   }
 
   // One of several images in a store.
-  MutableImageView temporary(Store store, int index = 0, int count = 1) {
+  MutableImageView temporary(Backend& backend, Store store, int index = 0, int count = 1) const {
     const ImageView& size = depth_.image;
     const std::size_t floats = std::size_t{3} * size.width * size.height;
-    return {backend_.reserve(store, count * floats) + index * floats, size.width, size.height, 3};
+    return {backend.reserve(store, count * floats) + index * floats, size.width, size.height, 3};
   }
 
   MutableImageView cleared(const MutableImageView& image) {
@@ -168,7 +186,7 @@ class Frame {
   }
 
   void write_depth(const MutableImageView& light) {
-    const MutableImageView moment = cleared(temporary(Store::moment));
+    const MutableImageView moment = cleared(temporary(backend_, Store::moment));
     gather({.light = moment, .by_distance = true});
     backend_.run(MeanDepth{air_.view, light.read_only(), moment.read_only(), job_.layers.depth}, job_.region);
   }
@@ -179,7 +197,7 @@ class Frame {
     const bool splashes =
         !gathering.splash.empty() && std::ranges::any_of(scene_.lights, std::identity(), &Light::splash);
     const int count = splashes && gathering.splash.data != gathering.light.data ? 2 : 1;
-    const std::array images = {temporary(Store::unblended, 0, count), temporary(Store::unblended, count - 1, count)};
+    const std::array images = {temporary(backend_, Store::unblended, 0, count), temporary(backend_, Store::unblended, count - 1, count)};
     for (int i = 0; i < count; ++i) backend_.run(Transfer{.to = images.at(i)}, lit_);
     gather_unblended({images[0], splashes ? images[1] : MutableImageView{}, gathering.group, gathering.by_distance});
     for (int i = 0; i < count; ++i) {
@@ -189,24 +207,47 @@ class Frame {
   }
 
   void gather_unblended(const Gathering& gathering) {
-    if (preview_) preview_->clear();
-    for (std::size_t i = 0; i < scene_.lights.size() && !cancelled(); ++i) {
-      if (gathering.group == nullptr || scene_.lights[i].group == *gathering.group) add_light(i, gathering);
+    std::vector<std::size_t> chosen;
+    for (std::size_t i = 0; i < emitters_.size(); ++i) {
+      if (gathering.group == nullptr || emitters_[i].source.light.group == *gathering.group) chosen.push_back(i);
     }
+    const std::size_t crew = preview_ ? 1 : std::min(backend_.crew_for(rays_), chosen.size());
+    if (crew > 1) return gather_by_crew(gathering, chosen, crew);
+    if (preview_) preview_->clear();
+    for (const std::size_t index : chosen) add_emitter(backend_, index, gathering);
     if (preview_) preview_->add_to(gathering.light);
   }
 
-  void add_light(std::size_t index, const Gathering& gathering) {
-    const Light& light = scene_.lights[index];
-    Beam whole = beams_[index];
-    if (gathering.splash.empty()) whole.splash = {};
-    if (is_black(whole.power) && is_black(whole.splash)) return;
-    load_shadow(backend_, light, loaded_[index] ? nullptr : counters_ + shadow_nans(index), whole);
-    load_cookie(backend_, light.cookie, whole);
-    loaded_[index] = true;
+  // Each member has a fixed share and images of its own, so the order in which they finish changes no bit.
+  void gather_by_crew(const Gathering& gathering, std::span<const std::size_t> chosen, std::size_t crew) {
+    std::vector<Gathering> shares(crew, gathering);
+    const bool apart = !gathering.splash.empty() && gathering.splash.data != gathering.light.data;
+    backend_.share(crew, job_.parallel_for, [&](Backend& member, std::size_t place) {
+      Gathering& share = shares[place];
+      if (place > 0) {
+        share.light = temporary(member, Store::crew_light, 0, apart ? 2 : 1);
+        if (!share.splash.empty()) share.splash = apart ? temporary(member, Store::crew_light, 1, 2) : share.light;
+        member.run(Transfer{.to = share.light}, lit_);
+        if (apart) member.run(Transfer{.to = share.splash}, lit_);
+      }
+      for (std::size_t i = place; i < chosen.size(); i += crew) add_emitter(member, chosen[i], share);
+    });
+    for (const Gathering& share : std::span(shares).subspan(1)) {
+      backend_.run(Transfer{.from = share.light.read_only(), .to = gathering.light, .adds = true}, lit_);
+      if (apart) backend_.run(Transfer{.from = share.splash.read_only(), .to = gathering.splash, .adds = true}, lit_);
+    }
+  }
 
-    for (Beam& beam : parts_of(whole, light)) {
-      if (!is_black(beam.splash)) backend_.run(Splash{beam, veil_, depth_, gathering.splash}, lit_);
+  void add_emitter(Backend& backend, std::size_t index, const Gathering& gathering) {
+    Emitter& emitter = emitters_[index];
+    Beam whole = emitter.beam;
+    if (gathering.splash.empty()) whole.splash = {};
+    if (cancelled() || (is_black(whole.power) && is_black(whole.splash))) return;
+    const Light& light = emitter.source.light;
+    load_shadow(backend, light, std::exchange(emitter.loaded, true) ? nullptr : counters_ + shadow_nans(index), whole);
+    load_cookies(backend, light, whole);
+    for (Beam& beam : parts_of(whole, emitter.source)) {
+      if (!is_black(beam.splash)) backend.run(Splash{beam, veil_, depth_, gathering.splash}, lit_);
       if (is_black(beam.power)) continue;
       if (gathering.by_distance) beam.shaping.active = beam.shaping.by_distance = true;
       if (preview_) {
@@ -215,7 +256,7 @@ class Frame {
         beam.detail = make_detail(beam, 1);
         // The march is there as a second opinion, so it takes no short cut.
         if (settings_.method == Method::march) beam.detail.long_step = beam.detail.step;
-        backend_.add_beam(beam, settings_, rays_, gathering.light, lit_);
+        backend.add_beam(beam, settings_, rays_, gathering.light, lit_);
       }
     }
   }
@@ -224,9 +265,8 @@ class Frame {
   const Scene& scene_;
   const Settings& settings_;
   const Job& job_;
+  std::vector<Emitter> emitters_;
   int* counters_;
-  std::vector<bool> loaded_;
-  std::vector<Beam> beams_;
   DepthImage depth_;
   Beam air_;  // of no light: the view and the air alone
   Rect lit_;  // the region, and what its edges need around it

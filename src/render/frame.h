@@ -6,7 +6,7 @@
 namespace tyndall {
 
 // Renders a valid scene whose images, like the output and the layers, are in the back end's memory. The job's region
-// is set.
+// and threads are set.
 Report render_frame(Backend& backend, const Scene& scene, const Settings& settings, const MutableImageView& output,
                     const Job& job);
 

@@ -14,8 +14,12 @@ void for_each_input(AnyScene& scene, Pass pass, Visit visit) {
   if (pass == Pass::composite) visit_if_present(scene.plate.image);
   visit_if_present(scene.plate.depth.image);
   for (auto& light : scene.lights) {
-    visit_if_present(light.shadow.image);
+    if (light.zones.empty()) visit_if_present(light.shadow.image);
     visit_if_present(light.cookie.image);
+    for (auto& zone : light.zones) {
+      visit_if_present(zone.depth);
+      visit_if_present(zone.filter);
+    }
   }
 }
 

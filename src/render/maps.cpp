@@ -20,6 +20,18 @@ CookieImage image_of(const Cookie& cookie) {
   return {cookie.image, single(cookie.strength), single(cookie.color_strength)};
 }
 
+CookieImage filter_of(const Light& light) { return {light.zones.empty() ? ImageView{} : light.zones.front().filter}; }
+
+void load_cookie(Backend& backend, Store store, const CookieImage& source, CookieMap& map) {
+  if (source.image.empty()) return;
+  map.width = source.image.width;
+  map.height = source.image.height;
+  const Rect size{0, 0, map.width + 2, map.height + 2};
+  float* const texels = reserve(backend, store, {0, 0, 2 * size.width, size.height});
+  map.texels = texels;
+  backend.run(DecodeCookie{source, map.channels, texels}, size);
+}
+
 // The map was rendered from the lamp, but a beam with a lens comes from a point behind it.
 const float* project_from_lens(Backend& backend, const ShadowMap& map, float setback) {
   const Rect size{0, 0, map.width, map.height};
@@ -66,47 +78,44 @@ void build_penumbra(Backend& backend, ShadowMap& map) {
 }  // namespace
 
 void load_shadow(Backend& backend, const Light& light, int* nans, Beam& beam) {
-  if (light.shadow.image.empty()) return;
+  if (shadow_image_of(light).empty()) return;
+ const bool from_lamp = beam.setback > 0 && light.zones.empty();
   ShadowMap& map = beam.shadow;
   map.border = static_cast<int>(std::ceil(map.softness)) + 3;
   // Taps are read four at a time, and the pyramid's tiles are whole.
   map.stride = divide_up(map.width + 2 * map.border + 4, 16) * 16;
-  float* const texels = reserve(backend, beam.setback > 0 ? Store::lamp_shadow : Store::shadow, bordered(map));
+  float* const texels = reserve(backend, from_lamp ? Store::lamp_shadow : Store::shadow, bordered(map));
   map.texels = texels;
   backend.run(
-      DecodeShadow{{light.shadow.image, shadow_depth_decoder(light), nans}, beam.sun, single(light.bias), map, texels},
+      DecodeShadow{{shadow_image_of(light), shadow_depth_decoder(light), nans}, beam.sun, single(light.bias), map, texels},
       bordered(map));
-  if (beam.setback > 0) map.texels = project_from_lens(backend, map, beam.setback);
+  if (from_lamp) map.texels = project_from_lens(backend, map, beam.setback);
   build_pyramid(backend, map);
   if (map.penumbra.per_nearness > 0 || map.penumbra.per_depth > 0) build_penumbra(backend, map);
 }
 
-void load_cookie(Backend& backend, const Cookie& cookie, Beam& beam) {
-  const ImageView& image = cookie.image;
-  if (image.empty()) return;
-  const Rect size{0, 0, image.width + 2, image.height + 2};
-  float* const texels = reserve(backend, Store::cookie, {0, 0, 2 * size.width, size.height});
-  beam.cookie = {texels, image.width, image.height, beam.cookie.channels, beam.cookie.zoom};
-  backend.run(DecodeCookie{image_of(cookie), beam.cookie.channels, texels}, size);
+void load_cookies(Backend& backend, const Light& light, Beam& beam) {
+  load_cookie(backend, Store::cookie, image_of(light.cookie), beam.cookie);
+  load_cookie(backend, Store::filter, filter_of(light), beam.filter);
 }
 
 void survey_maps(Backend& backend, const Light& light, const Beam& beam, int* counters) {
-  const ImageView& cookie = light.cookie.image;
-  if (!cookie.empty()) backend.run(FindColor{image_of(light.cookie), counters}, {0, 0, cookie.width, cookie.height});
-
+  for (const CookieImage& source : {image_of(light.cookie), filter_of(light)}) {
+    if (!source.image.empty()) backend.run(FindColor{source, counters}, {0, 0, source.image.width, source.image.height});
+  }
   const ShadowMap& map = beam.shadow;
   if (map.taps == 0) return;
   constexpr float kSteepestSurface = 8;
   const int reach = static_cast<int>(std::ceil(map.softness));
-  const float gap = kSteepestSurface * single(reach) * 2 * beam.half_width / single(map.width);
-  backend.run(CountLayers{{light.shadow.image, shadow_depth_decoder(light)}, beam.sun, reach, gap, counters + 1},
+  const float gap = kSteepestSurface * single(reach) * map.texel;
+  backend.run(CountLayers{{shadow_image_of(light), shadow_depth_decoder(light)}, beam.sun, reach, gap, counters + 1},
               {0, 0, map.width, divide_up(map.height, CountLayers::kStride)});
 }
 
 void read_survey(std::span<const int> counts, Beam& beam) {
   constexpr double kLayeredShare = 0.004;
   ShadowMap& map = beam.shadow;
-  beam.cookie.channels = counts[0] != 0 ? 3 : 1;
+  beam.cookie.channels = beam.filter.channels = counts[0] != 0 ? 3 : 1;
   map.layered = counts[1] > kLayeredShare * map.width * divide_up(map.height, CountLayers::kStride);
 }
 

@@ -94,6 +94,7 @@ Report Renderer::render(const Scene& scene, const Settings& settings, const Muta
 
   Job resolved = job;
   if (job.region.empty()) resolved.region = {0, 0, output.width, output.height};
+  if (!job.parallel_for) resolved.parallel_for = memory_->own_threads(job.threads);
 
   const bool on_gpu = has_image_on_gpu(scene, output, job);
   if (on_gpu && job.device == Device::cpu)
@@ -111,7 +112,7 @@ Report Renderer::render(const Scene& scene, const Settings& settings, const Muta
       if (needs_gpu) throw;
     }
   }
-  memory_->cpu.configure(kernels, job.parallel_for ? job.parallel_for : memory_->own_threads(job.threads), job.cancel);
+  memory_->cpu.configure(kernels, resolved.parallel_for, job.cancel);
   return render_frame(memory_->cpu, scene, settings, output, resolved);
 }
 

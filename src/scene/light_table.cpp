@@ -4,7 +4,7 @@
 namespace tyndall {
 namespace {
 
-constexpr auto kLightTypes = std::to_array<std::string_view>({"spot", "sun"});
+constexpr auto kLightTypes = std::to_array<std::string_view>({"spot", "sun", "point"});
 constexpr auto kShapes = std::to_array<std::string_view>({"auto", "round", "square"});
 constexpr auto kOutsides = std::to_array<std::string_view>({"dark", "lit"});
 
@@ -17,7 +17,7 @@ constexpr auto kLightParameters = std::to_array<Parameter<Light>>({
       .help = "Lights of one group share a layer. Letters, digits and underscores."}},
     {member<Light, &Light::type>(),
      {.key = "type", .choices = kLightTypes, .section = "Light",
-      .help = "A spot shines from a point. A sun's rays are parallel."}},
+      .help = "A spot shines in a cone, and a point light all round. A sun's rays are parallel."}},
     {member<Light, &Light::matrix>(),
      {.key = "matrix", .section = "Light",
       .help = "Light to world, with the translation in the last column. It shines down its -Z with +Y up."}},
@@ -26,7 +26,10 @@ constexpr auto kLightParameters = std::to_array<Parameter<Light>>({
       .help = "Linear RGB, which multiplies the intensity."}},
     {member<Light, &Light::intensity>(),
      {.key = "intensity", .range = kNonNegative, .slider = {0, 1000}, .section = "Light",
-      .help = "A sun's irradiance, or a spot's at a distance of one scene unit."}},
+      .help = "A sun's irradiance, or a lamp's at a distance of one scene unit."}},
+  {member<Light, &Light::dimmer>(),
+   {.key = "dimmer", .range = kFraction, .slider = kFraction, .section = "Light",
+    .help = "Multiplies the intensity, as a desk's fader does."}},
     {member<Light, &Light::fov>(),
      {.key = "fov", .unit = "degrees", .range = kFov, .slider = {1, 160}, .section = "Light",
       .help = "A spot's full horizontal angle, which its shadow map and cookie span."}},
@@ -106,7 +109,7 @@ constexpr auto kLightParameters = std::to_array<Parameter<Light>>({
       .help = "Softness that grows with distance from the light."}},
     {member<Light, &Light::radius>(),
      {.key = "radius", .unit = "scene units", .range = kModerate, .slider = {0, 1}, .section = "Shadow",
-      .help = "A spot's radius. Penumbrae widen away from the blocker."}},
+      .help = "A lamp's radius. Penumbrae widen away from the blocker."}},
     {member<Light, &Light::angle>(),
      {.key = "angle", .unit = "degrees", .range = {0, 30}, .slider = {0, 5}, .section = "Shadow",
       .help = "A sun's full angular size. The real one's is 0.53."}},
@@ -123,6 +126,9 @@ constexpr auto kLightParameters = std::to_array<Parameter<Light>>({
     {member<Light, &Light::cookie, &Cookie::color_strength>(),
      {.key = "cookie.color_strength", .range = kFraction, .slider = kFraction, .section = "Cookie",
       .help = "At 1 the cookie's colour filters the light; at 0, its alpha."}},
+  {member<Light, &Light::cookie, &Cookie::rotation>(),
+   {.key = "cookie.rotation", .unit = "degrees", .range = kCoordinate, .slider = {-180, 180}, .section = "Cookie",
+    .help = "Turns the cookie anticlockwise, as seen from behind the light."}},
 });
 // clang-format on
 

@@ -20,6 +20,8 @@ inline constexpr Range kCoordinate = {-1e9, 1e9};
 inline constexpr Range kFilmShift = {-100, 100};
 inline constexpr Range kFilmScale = {1e-3, 1e3};
 
+inline constexpr std::string_view kOfPicture = "shares of the picture, from its top left";
+
 inline constexpr auto kUpAxes = std::to_array<std::string_view>({"none", "y", "z"});
 inline constexpr auto kDepthKinds = std::to_array<std::string_view>({"z", "distance", "inverse", "position"});
 

@@ -159,6 +159,28 @@ void check_air(const Scene& scene) {
   }
 }
 
+void check_point_light(const Light& light, const std::string& prefix) {
+  if (!light.cookie.image.empty()) {
+    throw InvalidParameter(prefix + "cookie", "a point light has no picture to project; use a spot, or a card");
+  }
+  const ImageView& cube = light.shadow.image;
+  if (cube.empty() || cube.width == 6 * cube.height) return;
+  throw InvalidParameter(prefix + "shadow",
+                         "is " + size_of(cube) + "; a point light's is six square faces side by side");
+}
+
+void check_zone(const std::string& key, const Zone& zone) {
+  if (zone.fences.size() > Zone::kMaxFences) throw InvalidParameter(key, "has too many fences");
+  for (int axis = 0; axis < 2; ++axis) {
+    check_range(key + ".window", zone.high[axis] - zone.low[axis], {.min = 0, .excludes_min = true});
+  }
+  if (zone.depth.empty() && !zone.filter.empty()) throw InvalidParameter(key, "has a filter, so it needs a depth");
+  check_image(key + ".depth", zone.depth);
+  check_color_image(key + ".filter", zone.filter);
+  check_map_size(key + ".depth", zone.depth);
+  check_map_size(key + ".filter", zone.filter);
+}
+
 void check_light(const Light& light, const std::string& prefix) {
   check_table(light_parameters(), light, prefix);
   if (light.near >= light.far) throw InvalidParameter(prefix + "near", "must be less than the light's far");
@@ -172,6 +194,8 @@ void check_light(const Light& light, const std::string& prefix) {
   check_color_image(prefix + "cookie", light.cookie.image);
   check_map_size(prefix + "shadow", light.shadow.image);
   check_map_size(prefix + "cookie", light.cookie.image);
+  if (light.type == LightType::point) check_point_light(light, prefix);
+  for (const Zone& zone : light.zones) check_zone(prefix + "zones", zone);
 }
 
 }  // namespace

@@ -90,7 +90,7 @@ TEST_F(Sequences, NeverWriteOverTheirPlates) {
 
 TEST_F(Sequences, LoadAnUnchangedMapOnce) {
   const ShotSource source("shot.toml");
-  ImageCache cache;
+  ShotCache cache;
   const Shot first(source, Pass::composite, 1, cache);
   const Shot second(source, Pass::composite, 2, cache);
   const auto cookie = [](const Shot& shot) { return shot.scene().lights[0].cookie.image; };

@@ -65,8 +65,43 @@ class CudaBackend final : public Gpu {
     add_samples(stream_, rays, target);
   }
 
+  // Each member holds about a hundred bytes for each ray.
+  [[nodiscard]] std::size_t crew_for(const Rays& rays) const override { return std::clamp((20 << 20) / count_of(rays), 1, 8); }
+
+  void share(std::size_t count, const ParallelFor& threads, const CrewWork& work) override {
+    while (crew_.size() + 1 < count) {
+      CudaBackend& member = *crew_.emplace_back(std::make_unique<CudaBackend>());
+      member.own_stream_ = make_stream();
+      member.stream_ = member.own_stream_.get();
+    }
+    int card = 0;
+    check(cudaGetDevice(&card));
+    check(cudaEventRecord(event_.get(), stream_));
+    // The caller's threads may let no exception through.
+    std::vector<std::exception_ptr> faults(count);
+    threads(count, [&](std::size_t index) {
+      try {
+        check(cudaSetDevice(card));
+        if (index == 0) return work(*this, 0);
+        CudaBackend& member = *crew_[index - 1];
+        check(cudaStreamWaitEvent(member.stream_, event_.get()));
+        work(member, index);
+        check(cudaEventRecord(member.event_.get(), member.stream_));
+      } catch (...) {
+        faults[index] = std::current_exception();
+      }
+    });
+    for (std::size_t i = 0; i < count; ++i) {
+      if (faults[i]) std::rethrow_exception(faults[i]);
+      if (i > 0) check(cudaStreamWaitEvent(stream_, crew_[i - 1]->event_.get()));
+    }
+  }
+
  private:
   cudaStream_t stream_ = nullptr;
+  Stream own_stream_{nullptr, cudaStreamDestroy};
+  Event event_ = make_event();
+  std::vector<std::unique_ptr<CudaBackend>> crew_;
   std::array<DeviceBuffer<float>, static_cast<std::size_t>(Store::count)> stores_;
   DeviceBuffer<int> counters_;
   std::vector<int> counts_;

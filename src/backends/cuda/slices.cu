@@ -240,21 +240,15 @@ __global__ __launch_bounds__(kBlockThreads) void finish_rays(const __grid_consta
   deposit(beam, work.rays, target, work.index_of[index], pixel, light, held.w);
 }
 
-template <class Handle, class Make>
-Handle made_by(Make make) {
-  Handle handle{};
-  check(make(&handle));
-  return handle;
+void* allocate_pinned(std::size_t bytes) {
+  void* memory = nullptr;
+  check(cudaMallocHost(&memory, bytes));
+  return memory;
 }
 
 }  // namespace
 
-Slices::Slices()
-    : side_stream_(made_by<cudaStream_t>([](auto* to) { return cudaStreamCreateWithFlags(to, cudaStreamNonBlocking); }),
-                   cudaStreamDestroy),
-      event_(made_by<cudaEvent_t>([](auto* to) { return cudaEventCreateWithFlags(to, cudaEventDisableTiming); }),
-             cudaEventDestroy),
-      host_tally_(made_by<void*>([](auto* to) { return cudaMallocHost(to, sizeof(Tally)); }), cudaFreeHost) {}
+Slices::Slices() : host_tally_(allocate_pinned(sizeof(Tally)), cudaFreeHost) {}
 
 Tally Slices::read_tally(cudaStream_t stream) {
   check(cudaMemcpyAsync(host_tally_.get(), tally_.data(), sizeof(Tally), cudaMemcpyDeviceToHost, stream));

@@ -97,8 +97,8 @@ class Slices {
   void shade_chosen(cudaStream_t stream, const Beam& beam, SliceWork work, const float* choices, const Target& target);
   void shade_round(cudaStream_t stream, const Beam& beam, SliceWork& work, const Tally& now);
 
-  std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> side_stream_;
-  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> event_;
+  Stream side_stream_ = make_stream();
+  Event event_ = make_event();
   std::unique_ptr<void, cudaError_t (*)(void*)> host_tally_;
   DeviceBuffer<Tally> tally_;
   DeviceBuffer<Node> nodes_;

@@ -9,7 +9,7 @@ namespace tyndall::io {
 // The first letter's turn comes first, and each is about an axis of the world.
 enum class RotationOrder { none, xyz, xzy, yxz, yzx, zxy, zyx };
 
-Matrix matrix_from(Double3 position, Double3 right, Double3 up, Double3 forward);
+
 
 // The order matters only to a rotation about more than one axis.
 bool needs_order(const Vector& degrees);
@@ -23,9 +23,5 @@ bool is_mirrored(const Matrix& matrix);
 
 // The one that the scene names, or else the one nearer to its camera's own up.
 UpAxis likely_up(const Scene& scene);
-
-// The full angle in degrees of a picture this wide at depth 1, and back.
-inline double fov_of(double width) { return 2 * std::atan(width / 2) / kRadians; }
-inline double width_of(double fov) { return 2 * std::tan(fov / 2 * kRadians); }
 
 }  // namespace tyndall::io

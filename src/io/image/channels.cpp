@@ -175,6 +175,11 @@ Selection select_depth(std::span<const Part> parts, const std::string& channel, 
   throw Error(fmt::format("{} has no channel \"{}\"; its channels are {}", file, channel, list_labels(all)));
 }
 
+bool has_depth(std::span<const Part> parts) {
+  const std::vector<Labelled> all = label_channels(parts);
+  return std::ranges::any_of(all, is_named_depth) || std::ranges::any_of(vector_layers(all), is_named_position);
+}
+
 Selection select_position(std::span<const Part> parts, const std::string& layer, const std::string& file) {
   const std::vector<Selection> vectors = vector_layers(label_channels(parts));
   if (vectors.empty()) throw Error(fmt::format("{} has no layer of three channels, which a position needs", file));

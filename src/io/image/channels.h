@@ -26,6 +26,9 @@ Selection select_color(std::span<const Part> parts, const std::string& layer, co
 // One channel; or the three of a position, if `channel` names such a layer or the file has one and no depth.
 Selection select_depth(std::span<const Part> parts, const std::string& channel, const std::string& file);
 
+// Whether any channel is named as depth or a position is.
+bool has_depth(std::span<const Part> parts);
+
 // X, Y and Z, or R, G and B.
 Selection select_position(std::span<const Part> parts, const std::string& layer, const std::string& file);
 

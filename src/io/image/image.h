@@ -91,11 +91,7 @@ Image crop_to_display_window(const Image& image);
 
 // Rows [first, last).
 template <class T>
-BasicImageView<T> rows_of(BasicImageView<T> image, int first, int last) {
-  image.data = image.at(0, first);
-  image.height = last - first;
-  return image;
-}
+BasicImageView<T> rows_of(const BasicImageView<T>& image, int first, int last) { return image.crop({0, first, image.width, last - first}); }
 
 // Between two images of the same size.
 inline void copy_channel(const ImageView& from, int channel, const MutableImageView& to, int to_channel = 0) {

@@ -18,7 +18,7 @@ namespace {
 using Numbers = Track::Numbers;
 using Type = Literal::Type;
 
-constexpr auto kInterpolations = std::to_array<std::string_view>({"step", "linear", "smooth"});
+
 constexpr auto kParts = std::to_array<std::string_view>({"keys", "table", "value", "column", "interpolation", "drift"});
 
 // Nothing for a value that cannot be interpolated.
@@ -47,7 +47,8 @@ Literal literal_of(const Matrix& matrix) {
 }
 
 void check_parts(const Document& document, const std::string& key) {
-  for (const auto& [name, entry] : document.entries()) {
+  for (const auto& [rest, entry] : document.below(key)) {
+    const std::string name = key + rest;
     if (parent_of(name) != key || std::ranges::count(kParts, leaf_of(name)) > 0) continue;
     throw InvalidParameter(name, "unknown key; an animation takes keys, table, column, interpolation, value and drift");
   }
@@ -73,7 +74,7 @@ Animation::Animation(Document& document, std::filesystem::path folder) : folder_
 }
 
 void Animation::add(const Document& document, const std::string& key) {
-  if (key.starts_with("sequence.") || key.ends_with(".name") || key.ends_with(".from")) {
+  if (key.starts_with("sequence.") || key.ends_with(".name") || key.ends_with(".from") || contains(key, ".rig.")) {
     throw InvalidParameter(key, "cannot be animated; give it one value");
   }
   check_parts(document, key);

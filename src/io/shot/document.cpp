@@ -105,8 +105,16 @@ void Document::put(const std::string& key, const Literal& value) {
   entries_[key] = entry;
 }
 
+std::map<std::string, Document::Entry> Document::below(const std::string& key) const {
+  Entries found;
+  for (auto entry = entries_.lower_bound(key); entry != entries_.end() && entry->first.starts_with(key); ++entry) {
+    if (is_within(entry->first, key)) found[entry->first.substr(key.size())] = entry->second;
+  }
+  return found;
+}
+
 void Document::erase(const std::string& key) {
-  std::erase_if(entries_, [&](const auto& entry) { return is_within(entry.first, key); });
+  for (const auto& [rest, entry] : below(key)) entries_.erase(key + rest);
 }
 
 const Literal* Document::find(const std::string& key) const {

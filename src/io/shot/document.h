@@ -12,7 +12,7 @@
 namespace tyndall::io {
 
 // The tables of which a shot has a list.
-inline constexpr std::array<std::string_view, 2> kLists = {"light", "volume"};
+inline constexpr auto kLists = std::to_array<std::string_view>({"light", "volume", "mesh", "card", "opening", "matte", "anchor"});
 
 // A value as it was written.
 struct Literal {
@@ -43,7 +43,10 @@ class Document {
   void set(const std::string& key, const std::string& text, const std::string& origin);
   // The same for a value that was worked out, which keeps the key's origin.
   void put(const std::string& key, const Literal& value);
+  void insert(const std::string& key, Entry entry) { entries_[key] = std::move(entry); }
   void erase(const std::string& key);
+  // A key and all below it, by the rest of their names.
+  [[nodiscard]] std::map<std::string, Entry> below(const std::string& key) const;
 
   [[nodiscard]] const std::map<std::string, Entry>& entries() const { return entries_; }
   [[nodiscard]] const Literal* find(const std::string& key) const;

@@ -3,27 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 
 #include "io/files.h"
 #include "io/shot/document.h"
 #include "io/threads.h"
+#include "shadows/bitmap.h"
 
 namespace tyndall::io {
 
 namespace fs = std::filesystem;
 
-std::uint64_t next_version() {
-  static std::atomic<std::uint64_t> versions = 0;
-  return ++versions;
-}
-
 ImageFile& ImageLoader::open(const std::string& key, const fs::path& path) {
   return on_behalf_of(key, [&]() -> ImageFile& {
-    check_readable(path);
-    const std::string identity = fmt::format("{} {} {}", fs::canonical(path).string(), fs::file_size(path),
-                                             fs::last_write_time(path).time_since_epoch().count());
-    const auto found = std::ranges::find(files_, identity, &Open::identity);
+    const std::string identity = identity_of(path);
+const auto found = std::ranges::find(files_, identity, &Open::identity);
     return (found != files_.end() ? *found : files_.emplace_back(Open{key, identity, ImageFile(path)})).file;
   });
 }

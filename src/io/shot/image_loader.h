@@ -17,9 +17,6 @@ using SharedImage = std::shared_ptr<const Image>;
 // The images of the last shot that was loaded through it, by file, date and use. Use each from one thread at a time.
 using ImageCache = std::map<std::string, SharedImage>;
 
-// A new one for each image that is finished, since a later image may have the same address.
-std::uint64_t next_version();
-
 // The images of one frame. Each file is opened once however many keys name it, and all are decoded side by side.
 // Failures are InvalidParameters, of the key that first named the file.
 class ImageLoader {

@@ -62,7 +62,7 @@ char find_separator(const Cells& lines, bool chan) {
 
 }  // namespace
 
-NumberTable::NumberTable(const std::filesystem::path& path) : file_(path.string()) {
+NumberTable::NumberTable(const std::filesystem::path& path, Rows rows) : file_(path.string()) {
   std::string text = read_text_file(path);
   if (!contains(text, "\n")) std::ranges::replace(text, '\r', '\n');
   const Cells lines = split(text, '\n');
@@ -86,18 +86,20 @@ NumberTable::NumberTable(const std::filesystem::path& path) : file_(path.string(
   const auto named = std::ranges::find(names_, "frame", lower_case);
   const std::ptrdiff_t frame_column = named == names_.end() ? 0 : named - names_.begin();
   const std::size_t width = names_.size() > 1 ? names_.size() : rows_.front().cells.size();
-  if (!names_.empty()) names_.erase(names_.begin() + frame_column);
+  const bool has_frames = rows == Rows::one_a_frame || named != names_.end();
+  if (has_frames && !names_.empty()) names_.erase(names_.begin() + frame_column);
   for (Row& row : rows_) {
     if (row.cells.size() > width) {
       fail(row.line, fmt::format("has {} values where {} are expected; check its separators", row.cells.size(), width));
     }
     row.cells.resize(width);
+    if (!has_frames) continue;
     row.frame = parse(row.cells[frame_column], row.line);
     row.cells.erase(row.cells.begin() + frame_column);
   }
   std::ranges::stable_sort(rows_, {}, &Row::frame);
   const auto twice = std::ranges::adjacent_find(rows_, {}, &Row::frame);
-  if (twice != rows_.end())
+  if (rows == Rows::one_a_frame && twice != rows_.end())
     fail(twice[1].line, fmt::format("frame {} is on line {} too; keep one", twice->frame, twice->line));
 }
 
@@ -118,6 +120,7 @@ double NumberTable::parse(const std::string& cell, int line) const {
     fail(line,
          fmt::format("in \"{}\" the decimal mark is not certain; save the numbers with no thousands separator", cell));
   }
+  if (cell.ends_with('%')) return parse(std::string(trim(cell.substr(0, cell.size() - 1))), line) / 100;
   const std::optional<double> number = loosely(cell);
   if (!number || !std::isfinite(*number)) fail(line, fmt::format("\"{}\" is not a number", cell));
   return *number;

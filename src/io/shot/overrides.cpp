@@ -62,6 +62,13 @@ std::vector<std::string> expand(const Document& document, const std::string& key
 
 }  // namespace
 
+bool lacks_item(const Document& document, const Override& change) {
+  const std::string key(trim(change.assignment.substr(0, change.assignment.find('='))));
+  const std::string list = key.substr(0, key.find_first_of(".["));
+  return std::ranges::count(kLists, list) > 0 && !is_key(key) && !is_table(key) && !is_key(parent_of(key)) &&
+         key_of_one_item(document, list, key).empty();
+}
+
 void apply_override(Document& document, const Override& change) {
   const std::size_t equals = change.assignment.find('=');
   const std::string key(trim(change.assignment.substr(0, equals)));

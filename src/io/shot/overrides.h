@@ -15,4 +15,7 @@ struct Override {
 // A light's key is light.NAME.key, light.0.key or light[0].key for one light, and light.key for all of them.
 void apply_override(Document& document, const Override& change);
 
+// Whether it is for one item of a list, which the document does not have.
+bool lacks_item(const Document& document, const Override& change);
+
 }  // namespace tyndall::io

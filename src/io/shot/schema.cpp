@@ -37,7 +37,13 @@ constexpr auto kSetupParameters = std::to_array<Parameter<Setup>>({
     {member<Setup, &Setup::depth, &DepthSource::channel>(),
      {.key = "plate.depth.channel", .section = "Plate", .help = kChannelHelp}},
 
-    {member<Setup, &Setup::fov>(),
+    {member<Setup, &Setup::size>(),
+   {.key = "plate.size", .unit = "pixels", .range = {1, kMaxImageSide}, .slider = {256, 4096}, .section = "Plate",
+    .help = "The width and height of a shot that has no picture and no depth file."}},
+  {member<Setup, &Setup::ground>(),
+   {.key = "ground.height", .unit = "scene units", .range = kCoordinate, .slider = {-10, 10}, .section = "Placement",
+    .help = "Of a level floor. It stands in for a depth pass, and a `patch` lies on it."}},
+  {member<Setup, &Setup::fov>(),
      {.key = "camera.fov", .unit = "degrees", .range = kFov, .slider = {5, 120}, .section = "Camera",
       .help = "In place of the focal length: the full horizontal angle."}},
     {member<Setup, &Setup::up>(),
@@ -68,7 +74,10 @@ constexpr auto kSetupParameters = std::to_array<Parameter<Setup>>({
 
 constexpr auto kPlacementParameters = std::to_array<Parameter<Placement>>({
     {member<Placement, &Placement::from>(),
-     {.key = "from", .section = "Placement", .help = "In place of the matrix: a `.chan` file, or an EXR with a camera."}},
+     {.key = "from", .section = "Placement", .help = "In place of the matrix: a `.chan` file, an EXR with a camera, or a glTF or FBX file."}},
+  {member<Placement, &Placement::node>(),
+   {.key = "node", .section = "Placement",
+    .help = "Its name in the glTF or FBX file, if that has several. A light's own name will do."}},
     {member<Placement, &Placement::position>(),
      {.key = "position", .unit = "scene units", .range = kCoordinate, .slider = {-20, 20}, .spatial = true,
       .section = "Placement", .help = "In place of the matrix, with a target or a rotation."}},
@@ -91,6 +100,51 @@ constexpr auto kLightSourceParameters = std::to_array<Parameter<LightSources>>({
      {.key = "shadow.file", .section = "Shadow", .help = "A depth pass rendered from the light."}},
     {member<LightSources, &LightSources::shadow, &DepthSource::channel>(),
      {.key = "shadow.channel", .section = "Shadow", .help = kChannelHelp}},
+  {member<LightSources, &LightSources::casters>(),
+   {.key = "shadow.casters", .section = "Shadow",
+    .help = "Whether the shot's meshes, cards, openings and mattes shadow this light."}},
+  {member<LightSources, &LightSources::casting, &Casting::estimate>(),
+   {.key = "shadow.estimate", .section = "Shadow",
+    .help = "Whether the surfaces in the camera's depth pass cast shadows."}},
+  {member<LightSources, &LightSources::casting, &Casting::thickness>(),
+   {.key = "shadow.thickness", .unit = "scene units", .range = kModerate, .slider = {0, 5}, .section = "Shadow",
+    .help = "Of those surfaces. At 0, a twentieth of the picture's width at each one."}},
+  {member<LightSources, &LightSources::casting, &Casting::resolution>(),
+   {.key = "shadow.resolution", .unit = "texels", .range = {0, 8192}, .slider = {0, 4096}, .section = "Shadow",
+    .help = "Across each map that is made. At 0, as many as the view needs, up to 2,048."}},
+  {member<LightSources, &LightSources::casting, &Casting::maps>(),
+   {.key = "shadow.maps", .range = {1, 64}, .slider = {1, 16}, .section = "Shadow",
+    .help = "Divides a large source into this many, each with a map and a light's cost."}},
+  {member<LightSources, &LightSources::aim, &Aim::pan>(),
+   {.key = "pan", .unit = "degrees", .range = kCoordinate, .slider = {-270, 270}, .section = "Placement",
+    .help = "In place of a target: the turn about `world.up`, anticlockwise from above."}},
+  {member<LightSources, &LightSources::aim, &Aim::tilt>(),
+   {.key = "tilt", .unit = "degrees", .range = kCoordinate, .slider = {-135, 135}, .section = "Placement",
+    .help = "From straight down. At a pan of 0 it swings toward +Y if Z is up, and toward -Z if Y is."}},
+  {member<LightSources, &LightSources::aim, &Aim::in_picture>(),
+   {.key = "in_picture", .unit = kOfPicture, .range = kFilmShift, .slider = kFraction, .section = "Placement",
+    .help = "In place of a position: where the camera sees the light, in the frame or outside it."}},
+  {member<LightSources, &LightSources::aim, &Aim::distance>(),
+   {.key = "distance", .unit = "scene units", .range = kNonNegative, .slider = {0, 50}, .section = "Placement",
+    .help = "Of a lamp: from the camera if it is placed in the picture, or back from its corner."}},
+  {member<LightSources, &LightSources::aim, &Aim::patch>(),
+   {.key = "patch", .unit = kOfPicture, .range = kFilmShift, .slider = kFraction, .section = "Placement",
+    .help = "In place of a target: where the light lands, on the ground or else the depth pass."}},
+  {member<LightSources, &LightSources::aim, &Aim::corner>(),
+   {.key = "corner", .choices = kCorners, .section = "Placement",
+    .help = "In place of a position: the corner of an opening whose light lands on the patch."}},
+  {member<LightSources, &LightSources::aim, &Aim::opening>(),
+   {.key = "opening", .section = "Placement",
+    .help = "The name of that opening, if there are several."}},
+  {member<LightSources, &LightSources::rig, &Rig::file>(),
+   {.key = "rig.file", .section = "Rig",
+    .help = "A CSV table of fixtures. Each is a copy of this light, with the table's values."}},
+  {member<LightSources, &LightSources::rig, &Rig::interpolation>(),
+   {.key = "rig.interpolation", .choices = kInterpolations, .section = "Rig",
+    .help = "Between a fixture's rows."}},
+  {member<LightSources, &LightSources::gobo>(),
+   {.key = "cookie.gobo", .choices = kGobos, .section = "Cookie",
+    .help = "In place of a file: a built-in pattern."}},
     {member<LightSources, &LightSources::cookie, &ColorSource::file>(),
      {.key = "cookie.file", .section = "Cookie", .help = "A picture that the light projects, such as a gobo."}},
     {member<LightSources, &LightSources::cookie, &ColorSource::layer>(),
@@ -103,8 +157,7 @@ constexpr auto kLightSourceParameters = std::to_array<Parameter<LightSources>>({
 // clang-format on
 
 template <class Owner>
-void append(std::vector<Key>& keys, std::span<const Parameter<Owner>> table, const std::string& prefix = {}) {
-  const Owner defaults{};
+void append(std::vector<Key>& keys, std::span<const Parameter<Owner>> table, const std::string& prefix = {}, const Owner& defaults = {}) {
   for (const auto& [member, info] : table) keys.push_back({prefix + std::string(info.key), info, member.get(defaults)});
 }
 
@@ -130,6 +183,11 @@ const std::vector<Key>& all_keys() {
     append(keys, light_parameters(), "light.");
     append(keys, light_source_parameters(), "light.");
     append(keys, placement_parameters(), "light.");
+    append(keys, mesh_parameters(), "mesh.");
+    append(keys, card_parameters(), "card.");
+    append(keys, opening_parameters(), "opening.", kOpening);
+    append(keys, matte_parameters(), "matte.");
+    append(keys, anchor_parameters(), "anchor.");
     append(keys, settings_parameters());
     return keys;
   }();

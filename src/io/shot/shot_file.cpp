@@ -71,24 +71,41 @@ void read_and_check(const Document& document, std::span<const Parameter<Owner>> 
 }
 
 // A shadow or cookie that is written out without its file would silently do nothing.
-void check_has_file(const Document& document, const std::string& table) {
-  const bool has_keys =
-      std::ranges::any_of(document.entries(), [&](const auto& entry) { return parent_of(entry.first) == table; });
-  if (has_keys && document.find(table) != nullptr && document.find(table + ".file") == nullptr) {
+void check_has_file(const Document& document, const std::string& table, std::initializer_list<const char*> needless) {
+  const auto needs_file = [&](const auto& entry) {
+    return !entry.first.empty() && std::ranges::count(needless, entry.first) == 0;
+  };
+  if (document.find(table) != nullptr && document.find(table + ".file") == nullptr && document.find(table + ".gobo") == nullptr &&
+      std::ranges::any_of(document.below(table), needs_file)) {
     throw InvalidParameter(table + ".file", "is missing; name the image, or remove " + schema_name(table));
   }
 }
 
 template <class Item>
 void read_item(const Document& document, std::string_view list, std::span<const Parameter<Item>> table,
-               std::vector<Item>& items) {
+               std::vector<Item>& items, Item item = {}) {
   const std::string prefix = item_key(list, items.size()) + ".";
-  Item item;
   read_table(document, table, item, prefix);
   if (!item.name.empty() && std::ranges::count(items, item.name, &Item::name) > 0) {
     throw InvalidParameter(prefix + "name", fmt::format("another {} is named \"{}\"; rename one", list, item.name));
   }
   items.push_back(item);
+}
+
+// A list that the core never sees.
+template <class Item>
+std::vector<Item> read_list(const Document& document, std::string_view list, std::span<const Parameter<Item>> table,
+                            std::initializer_list<const char*> needed, const Item& defaults = {}) {
+  std::vector<Item> items;
+  for (std::size_t i = 0; i < document.count(list); ++i) {
+    const std::string prefix = item_key(list, i) + ".";
+    read_item(document, list, table, items, defaults);
+    for (const auto& [member, info] : table) check_value(prefix + std::string(info.key), member.get(items.back()), info);
+    for (const char* key : needed) {
+      if (document.find(prefix + key) == nullptr) throw InvalidParameter(prefix + key, fmt::format("is missing; each [[{}]] needs it", list));
+    }
+  }
+  return items;
 }
 
 using Rival = std::initializer_list<const char*>;  // keys that go together
@@ -117,9 +134,17 @@ void choose_among_rivals(Document& document) {
   choose(document, "medium.", {{"extinction"}, {"visibility"}});
   for (std::size_t i = 0; i <= document.count("light"); ++i) {
     const std::string prefix = i == 0 ? "camera." : light_prefix(i - 1);
-    choose(document, prefix, {{"matrix"}, {"position", "target", "rotation"}, {"from"}});
-    choose(document, prefix, {{"target"}, {"rotation"}});
+    choose(document, prefix, {{"matrix"}, {"position", "in_picture", "corner", "target", "rotation", "pan", "tilt", "patch"}, {"from"}});
+    choose(document, prefix, {{"position"}, {"in_picture"}, {"corner"}});
+    choose(document, prefix, {{"target"}, {"rotation"}, {"pan", "tilt"}, {"patch"}});
     choose(document, prefix, {{"focal"}, {"fov"}, {"vertical_fov"}});
+  }
+  for (const char* list : {"card", "opening"}) {
+    for (std::size_t i = 0; i < document.count(list); ++i) {
+      const std::string prefix = item_key(list, i) + ".";
+      choose(document, prefix, {{"center", "rotation"}, {"top_left", "top_right", "bottom_right", "bottom_left", "distance"}});
+      choose(document, prefix, {{"size"}, {"distance"}});
+    }
   }
 }
 
@@ -139,11 +164,16 @@ ShotFile interpret(const Document& document) {
   shot.lights.resize(document.count("light"));
   for (std::size_t i = 0; i < shot.lights.size(); ++i) {
     read_item(document, "light", light_parameters(), shot.scene.lights);
-    read_table(document, light_source_parameters(), shot.lights[i], light_prefix(i));
+    read_and_check(document, light_source_parameters(), shot.lights[i], light_prefix(i));
     read_and_check(document, placement_parameters(), shot.lights[i].placement, light_prefix(i));
-    check_has_file(document, light_prefix(i) + "shadow");
-    check_has_file(document, light_prefix(i) + "cookie");
+    check_has_file(document, light_prefix(i) + "shadow", {".casters", ".estimate", ".thickness", ".resolution", ".maps"});
+    check_has_file(document, light_prefix(i) + "cookie", {});
   }
+  shot.meshes = read_list(document, "mesh", mesh_parameters(), {"file"});
+  shot.cards = read_list(document, "card", card_parameters(), {});
+  shot.openings = read_list(document, "opening", opening_parameters(), {}, kOpening);
+  shot.mattes = read_list(document, "matte", matte_parameters(), {"file", "distance"});
+  shot.anchors = read_list(document, "anchor", anchor_parameters(), {"at", "distance"});
   return shot;
 }
 

@@ -15,6 +15,9 @@ struct ShotFile {
   Setup setup;
   Placement camera;
   std::vector<LightSources> lights;
+  std::vector<MeshSource> meshes;
+  std::vector<SheetSource> cards, openings, mattes;
+  std::vector<Anchor> anchors;
 };
 
 // Each throws InvalidParameter.

@@ -1,8 +1,11 @@
 #include "io/shot/shot_source.h"
 
+#include <algorithm>
+
 #include "io/files.h"
 #include "io/frames.h"
 #include "io/shot/literal.h"
+#include "io/shot/rig.h"
 
 namespace tyndall::io {
 
@@ -11,10 +14,20 @@ ShotSource::ShotSource(const std::filesystem::path& path, std::span<const Overri
 
 ShotSource::ShotSource(const std::filesystem::path& path, const std::string& text, std::span<const Override> overrides)
     : document_(path.string(), text) {
-  for (const Override& change : overrides) apply_override(document_, change);
+  // A rig's fixtures can be addressed only once they are there.
+  std::vector<Override> later;
+  for (const Override& change : overrides) {
+    if (lacks_item(document_, change)) {
+      later.push_back(change);
+    } else {
+      apply_override(document_, change);
+    }
+  }
   try {
+    expand_rigs(document_, path.parent_path(), files_, notes_);
+    for (const Override& change : later) apply_override(document_, change);
     choose_among_rivals(document_);
-    files_ = animation_.emplace(document_, path.parent_path()).files();
+    std::ranges::copy(animation_.emplace(document_, path.parent_path()).files(), std::back_inserter(files_));
     files_.push_back(path);
     check_keys(document_);
     fps_ = std::get<double>(value_of(document_, "sequence.fps"));

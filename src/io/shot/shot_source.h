@@ -28,7 +28,8 @@ class ShotSource {
   // Those that it lists, or else those that its plate has. A still has none.
   [[nodiscard]] const std::vector<int>& frames() const { return frames_; }
   [[nodiscard]] std::optional<int> first_frame() const;
-  [[nodiscard]] bool is_animated() const { return !animation_->empty(); }
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+  
 
   // Its keys as plain values, `offset` of a frame after `frame`.
   [[nodiscard]] Document document_at(std::optional<int> frame, double offset = 0) const;
@@ -41,6 +42,7 @@ class ShotSource {
   Document document_;
   std::optional<Animation> animation_;
   std::vector<std::filesystem::path> files_;
+  std::vector<std::string> notes_;
   std::vector<int> frames_;
   double fps_ = 0;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 #include <vector>
 
 #include "tyndall/scene.h"
@@ -9,6 +10,7 @@ namespace tyndall::io {
 
 // `smooth` eases out of the first key and into the last, and never overshoots one.
 enum class Interpolation { step, linear, smooth };
+inline constexpr auto kInterpolations = std::to_array<std::string_view>({"step", "linear", "smooth"});
 
 // Numbers that change with the frame, and hold before the first key and after the last.
 class Track {

@@ -86,14 +86,14 @@ void render_frames(const ShotSource& source, const Batch& batch,
   });
   if (frames.empty()) return;
 
-  ImageCache cache;
+  ShotCache cache;
   const auto read = [&](std::size_t index) {
     return start([&, index] {
       Work work{{frames[index]}, outputs_at(batch, frames[index])};
       work.attempt([&] {
         check_outputs(work.outputs, work.shot.emplace(source, batch.job.pass, frames[index], cache).inputs());
       });
-      if (index + 1 == frames.size()) cache.clear();
+      if (index + 1 == frames.size()) cache = {};
       return work;
     });
   };

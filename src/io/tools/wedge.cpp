@@ -58,7 +58,7 @@ void render_wedge(const std::filesystem::path& path, std::span<const Override> o
   std::vector<Variant> variants = {{"", {overrides.begin(), overrides.end()}}};
   for (const std::string& wedge : wedges) variants = combine(variants, wedge);
 
-  ImageCache cache;
+  ShotCache cache;
   Renderer renderer;
   std::vector<Layer> panels;
   OutputOptions options;

@@ -130,7 +130,7 @@ TYNDALL_FN void leave_dark(LightStep<Channels>* steps, int count, int slice) {
 // A cell's light before any shadow, at its `place` in the light's picture.
 template <int Channels>
 TYNDALL_FN Spectrum<Channels> cell_light(const Beam& beam, const Projected& place) {
-  return cookie<Channels>(beam.cookie, place) * cone(beam, place);
+  return cookie<Channels>(beam, place) * cone(beam, place);
 }
 
 // Fills `count` steps of a cell that has no shadow, for the slices from `slice` on. Returns whether any carries light.

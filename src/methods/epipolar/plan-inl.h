@@ -121,7 +121,7 @@ TYNDALL_FN bool divide_wedge(const Beam& beam, const Extent& extent, Wedge& wedg
   const Rates rates = worst_rates(beam, extent);
 
   const Detail& detail = beam.detail;
-  const float texels = beam.bounded ? texels_crossed(beam, wedge) : 0;
+  const float texels = beam.has_texels() ? texels_crossed(beam, wedge) : 0;
   const float steps = first_lane(steps_across(detail, texels));
   const float width = length_of(wedge.per_cell.x, wedge.per_cell.y);
   const float by_grain = grain_cells(beam, extent, width);

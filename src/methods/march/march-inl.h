@@ -39,7 +39,7 @@ TYNDALL_FN Float steps_needed(const Beam& beam, const Station& first, const Stat
   constexpr float kStepsPerOpticalDepth = 8;
   if (beam.even()) return 1.F;
   const Detail& detail = beam.detail;
-  Float across = beam.bounded ? steps_across(detail, texels_between(first.place, last.place)) : 0.F;
+  Float across = beam.has_texels() ? steps_across(detail, texels_between(first.place, last.place)) : 0.F;
   // A spot's steps are uneven in length.
   const Float length = (last.t - first.t) * (beam.sun ? 1.F : 2.F);
   across = max(across, min(length * (4 * detail.variation), 1024.F));

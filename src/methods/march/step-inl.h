@@ -106,7 +106,7 @@ TYNDALL_FN Spectrum<Channels> step_light(const Beam& beam, const Ray& ray, const
   if (!any(gathers)) return grey<Channels>(0.F);
   if (beam.air.varies || beam.air.noise_count > 0 || beam.holdout_softness > 0)
     share *= step_variation(beam, ray, a.t, b.t, point);
-  return cookie<Channels>(beam.cookie, place) * where(gathers, share * step_weight(beam, ray, lamp, a, b));
+  return cookie<Channels>(beam, place) * where(gathers, share * step_weight(beam, ray, lamp, a, b));
 }
 
 TYNDALL_KERNELS_END

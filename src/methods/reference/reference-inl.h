@@ -26,7 +26,7 @@ TYNDALL_FN Spectrum<Channels> integrand(const Beam& beam, const Ray& ray, const 
   const Float through = air.varies ? density_at(air, point, air.volume_count) * varying_transmittance(beam, ray, t)
                                    : transmittance(optical_depth(beam, t, scattering.lamp_distance));
   const Float weight = scattering.share * through * noise_factor(air, point, 0.F) * holdout_fade(beam, ray, t, t);
-  return cookie<Channels>(beam.cookie, place) * (share * (beam.sun ? weight : weight / spread(lamp, t)));
+  return cookie<Channels>(beam, place) * (share * (beam.sun ? weight : weight / spread(lamp, t)));
 }
 
 // Follows a ray over the lines between a map's columns, or its rows. Its coordinate is (at + t rate) / (w + t w_rate).
@@ -64,8 +64,8 @@ TYNDALL_BIG_FN Spectrum<Channels> reference(const Beam& beam, const Ray& ray, co
   const ShadowMap& map = beam.shadow;
   const Projected from = project(beam, map.projection, point_at(beam, ray, span.start));
   const Projected to = project(beam, map.projection, point_at(beam, ray, span.end));
-  const int width = beam.bounded ? map.width : 0;
-  const int height = beam.bounded ? map.height : 0;
+  const int width = beam.has_texels() ? map.width : 0;
+  const int height = beam.has_texels() ? map.height : 0;
   TexelLines columns = texel_lines(beam, ray, map.projection.x, width, from.x, to.x);
   TexelLines rows = texel_lines(beam, ray, map.projection.y, height, from.y, to.y);
 
