@@ -1,8 +1,10 @@
+find_package(assimp CONFIG REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenEXR 3.1 REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_library(tyndall_io STATIC
   camera/header_camera.cpp
@@ -22,6 +24,10 @@ add_library(tyndall_io STATIC
   image/metadata.cpp
   image/output.cpp
   image/snap.cpp
+  model/fbx.cpp
+  model/gltf.cpp
+  model/importer.cpp
+  model/model.cpp
   module.cpp
   shot.cpp
   shot/animation.cpp
@@ -50,12 +56,13 @@ add_library(tyndall_io STATIC
 target_include_directories(tyndall_io PUBLIC "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(tyndall_io
   PUBLIC tyndall_core
+  PRIVATE assimp::assimp ZLIB::ZLIB
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json OpenEXR::OpenEXR TBB::tbb tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS}
 )
 
 # These handle text and no pixels, and take twice as long to compile when fully optimised.
 file(GLOB text_sources camera/*.cpp shot/*.cpp)
-set_source_files_properties(${text_sources} shot.cpp tools/init.cpp tools/inspect.cpp
+set_source_files_properties(${text_sources} shot.cpp model/fbx.cpp model/gltf.cpp tools/init.cpp tools/inspect.cpp
   PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-Og>")
 
 # The program looks for its modules here, from the folder above its own, in a build tree and an installation alike.
