@@ -21,6 +21,7 @@ add_executable(tyndall_io_tests
   depth_test.cpp
   exr_test.cpp
   layers_test.cpp
+  model_test.cpp
   parameters_test.cpp
   sequence_test.cpp
   shot_test.cpp

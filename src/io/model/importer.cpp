@@ -138,6 +138,51 @@ std::vector<fs::path> find_libraries(Contents& contents, const std::string& name
   return paths;
 }
 
+// Takes one number off a PLY's data. It is right only for the length of a list.
+std::size_t take_ply_number(std::string_view& data, const std::string& format, std::size_t size) {
+  std::size_t number = 0;
+  if (format == "ascii") {
+    data.remove_prefix(std::min(data.find_first_not_of(" \t\r\n"), data.size()));
+    size = std::max<std::size_t>(1, std::min(data.find_first_of(" \t\r\n"), data.size()));
+    std::from_chars(data.begin(), data.end(), number);
+  }
+  const std::string_view bytes = slice(data, 0, size);
+  for (std::size_t i = 0; format != "ascii" && i < size; ++i)
+    number = number << 8 | static_cast<std::uint8_t>(bytes[format == "binary_big_endian" ? i : size - 1 - i]);
+  data.remove_prefix(size);
+  return number;
+}
+
+// Assimp makes up what a truncated PLY lacks.
+void check_ply_length(std::string_view header, std::string_view data) {
+  const auto size_of = [](const std::string& type) -> std::size_t {
+    if (contains(type, "char") || type.ends_with('8')) return 1;
+    if (contains(type, "short") || type.ends_with("16")) return 2;
+    return type == "double" || type.ends_with("64") ? 8 : 4;
+  };
+  struct Element {
+    std::size_t count;
+    std::vector<std::pair<std::size_t, std::size_t>> sizes{};  // of each list's length, or 0, and of its numbers
+  };
+  std::vector<Element> elements;
+  std::string format;
+  for (const std::string& line : split(header, '\n')) {
+    std::string key, a, b, c;
+    std::istringstream(line) >> key >> a >> b >> c;
+    if (key == "format") format = a;
+    if (key == "element") elements.push_back({std::stoul(b)});
+    if (key != "property") continue;
+    elements.at(elements.size() - 1).sizes.emplace_back(a == "list" ? size_of(b) : 0, size_of(a == "list" ? c : a));
+  }
+  for (const Element& element : elements) {
+    for (std::size_t i = 0; i < element.count * element.sizes.size(); ++i) {
+      const auto [length, size] = element.sizes[i % element.sizes.size()];
+      for (auto left = length > 0 ? take_ply_number(data, format, length) : 1; left > 0; --left)
+        take_ply_number(data, format, size);
+    }
+  }
+}
+
 }  // namespace
 
 Importer::Importer(Contents& contents, const std::string& extension, std::string_view bytes, const Supply& supply)
@@ -294,7 +339,7 @@ void read_obj(Contents& contents, std::string_view bytes) {
   std::string library;
   std::map<std::string, aiMatrix3x3> transforms;
   Importer importer(contents, ".obj", text, [&](const std::string& name) -> std::string_view {
-    library = "\n";
+    library = "# Assimp refuses a short file\n";
     for (const fs::path& path : find_libraries(contents, std::string(trim(name)))) {
       contents.add_file(path);
       library += read_text_file(path) + "\n";
@@ -310,20 +355,12 @@ void read_obj(Contents& contents, std::string_view bytes) {
 }
 
 void read_ply(Contents& contents, std::string_view bytes) {
-  // Assimp hangs on half a header, and makes up the lines that a text file lacks.
-  const std::size_t body = bytes.find('\n', bytes.find("end_header"));
+  const std::size_t end = bytes.find("end_header"), body = bytes.find('\n', end);
   if (body == std::string_view::npos) throw std::runtime_error("its header has no end");
-  std::istringstream header{std::string(bytes.substr(0, body))};
-  std::ptrdiff_t records = 0;
-  bool text = false;
-  for (std::string line; std::getline(header, line);) {
-    text |= line.starts_with("format ascii");
-    if (line.starts_with("element")) records += std::stol(line.substr(trim(line).find_last_of(" \t")));
-  }
-  if (text && std::ranges::count(trim(bytes.substr(body)), '\n') + 1 < records) {
-    throw std::runtime_error("it has fewer lines than its header says");
-  }
-  Importer(contents, ".ply", bytes).add_meshes([](const aiMaterial&) { return Surface{}; });
+  check_ply_length(bytes.substr(0, end), bytes.substr(body + 1));
+  // After a bare line feed, Assimp 5.2 drops a first byte of data that happens to be another.
+  const std::string whole = fmt::format("{}end_header\r\n{}", bytes.substr(0, end), bytes.substr(body + 1));
+  Importer(contents, ".ply", whole).add_meshes([](const aiMaterial&) { return Surface{}; });
 }
 
 }  // namespace tyndall::io::model
