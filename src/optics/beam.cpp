@@ -192,8 +192,7 @@ DepthDecoder camera_depth_decoder(const Scene& scene) {
 }
 
 DepthDecoder shadow_depth_decoder(const Light& light) {
-  if (!light.zones.empty()) return {};
-  const ImageView& map = light.shadow.image;
+    const ImageView& map = light.shadow.image;
   return make_decoder(light.shadow, {Frustum(light).window, {0, 0, map.width, map.height}}, Pose(light.matrix),
                       light.type == LightType::sun);
 }

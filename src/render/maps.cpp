@@ -20,6 +20,10 @@ CookieImage image_of(const Cookie& cookie) {
   return {cookie.image, single(cookie.strength), single(cookie.color_strength)};
 }
 
+DepthImage shadow_of(const Light& light, int* nans) {
+  return {shadow_image_of(light), light.zones.empty() ? shadow_depth_decoder(light) : DepthDecoder{}, nans};
+}
+
 CookieImage filter_of(const Light& light) { return {light.zones.empty() ? ImageView{} : light.zones.front().filter}; }
 
 void load_cookie(Backend& backend, Store store, const CookieImage& source, CookieMap& map) {
@@ -87,7 +91,7 @@ void load_shadow(Backend& backend, const Light& light, int* nans, Beam& beam) {
   float* const texels = reserve(backend, from_lamp ? Store::lamp_shadow : Store::shadow, bordered(map));
   map.texels = texels;
   backend.run(
-      DecodeShadow{{shadow_image_of(light), shadow_depth_decoder(light), nans}, beam.sun, single(light.bias), map, texels},
+      DecodeShadow{shadow_of(light, nans), beam.sun, single(light.bias), map, texels},
       bordered(map));
   if (from_lamp) map.texels = project_from_lens(backend, map, beam.setback);
   build_pyramid(backend, map);
@@ -108,7 +112,7 @@ void survey_maps(Backend& backend, const Light& light, const Beam& beam, int* co
   constexpr float kSteepestSurface = 8;
   const int reach = static_cast<int>(std::ceil(map.softness));
   const float gap = kSteepestSurface * single(reach) * map.texel;
-  backend.run(CountLayers{{shadow_image_of(light), shadow_depth_decoder(light)}, beam.sun, reach, gap, counters + 1},
+  backend.run(CountLayers{shadow_of(light, nullptr), beam.sun, reach, gap, counters + 1},
               {0, 0, map.width, divide_up(map.height, CountLayers::kStride)});
 }
 

@@ -10,13 +10,17 @@
 #include "io/files.h"
 #include "io/frames.h"
 #include "io/shot.h"
-#include "render/viewpoint.h"
+#include "io/tools/drafting.h"
 #include "scene/table.h"
 
 namespace tyndall::io {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::string_view kHeading =
+    "# Render it with `tyndall render`, and try changes with --set or --wedge. `tyndall parameters` lists every key.\n"
+    "# Paths are relative to this file. For a sequence, write #### in place of the frame number.\n\n";
 
 constexpr std::string_view kAirAndLight = R"(
 [world]
@@ -44,12 +48,6 @@ falloff = 1.2  # 2 is physical; less carries the beam farther
 # cookie = {{ file = "gobo.png" }}  # and so does a picture for it to project
 )";
 
-std::string toml_string(const std::string& text) {
-  std::ostringstream stream;
-  stream << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
-  return stream.str();
-}
-
 template <class Number>
 Number quantile(std::vector<Number> values, double share, Number otherwise) {
   if (values.empty()) return otherwise;
@@ -71,48 +69,36 @@ std::vector<float> survey(const Rect& area, Measure measure) {
   return values;
 }
 
-float brightness(const ImageView& image, double share, float otherwise) {
-  return quantile(survey({0, 0, image.width, image.height}, [&](int x, int y) { return image.at(x, y)[1]; }), share,
-                  otherwise);
-}
-
-class Draft {
+class PlateDraft {
  public:
-  explicit Draft(const NewShot& request) : request_(request) {
+  explicit PlateDraft(const NewShot& request) : request_(request) {
     ImageFile plate = open(request.plate);
     const ImageFile depth = open(request.depth.empty() ? request.plate : request.depth);
-    text_ =
-        "# Render it with `tyndall render`, and try changes with --set or --wedge. `tyndall parameters` lists every "
-        "key.\n"
-        "# Paths are relative to this file. For a sequence, write #### in place of the frame number.\n\n[plate]\n";
-    text_ +=
-        fmt::format("image = {}\nlayer = {}\n", relative(request.plate), toml_string(plate.color(request.layer).label));
+    draft_.text = "[plate]\n";
+draft_.text +=
+        fmt::format("image = {}\nlayer = {}\n", toml_path(request.plate, request), toml_string(plate.color(request.layer).label));
     add_depth(depth);
     add_camera(plate, depth);
   }
 
   // With the air and a light.
-  [[nodiscard]] std::string finished() const {
-    const Shot bare(ShotSource(request_.path, text_, {}), Pass::composite);
+  [[nodiscard]] Draft finished() const {
+    const Shot bare(ShotSource(request_.path, draft_.text, {}), Pass::composite);
     const Viewpoint view(bare.scene());
     const Rect picture = bare.frame().picture();
     // The shaft stands among the nearer surfaces in the middle of the frame, so that some hide it and most do not.
     const Rect middle = {picture.x + picture.width / 4, picture.y + picture.height / 8, picture.width / 2 + 1,
                          picture.height * 3 / 4 + 1};
-    const double depth = 0.9 * quantile(survey(middle, [&](int x, int y) { return view.depth(x, y); }), 0.25, 10.F);
+    const double depth = 0.9 * depth_quantile(view, middle, 0.25, 10);
     const auto point = [&](double u, double v) {
       return view.point_at({picture.x + u * picture.width, picture.y + v * picture.height, depth});
     };
     const double size = length(point(0, 0) - point(0, 1));
-    const int decimals = std::clamp(3 - static_cast<int>(std::log10(size)), 0, 12);
-    const auto numbers = [&](Double3 p) {
-      return fmt::format("[{0:.{3}f}, {1:.{3}f}, {2:.{3}f}]", p.x, p.y, p.z, decimals);
-    };
     const auto with_intensity = [&](double intensity) {
-      return text_ + fmt::format(kAirAndLight, fmt::arg("up", likely_up(bare.scene()) == UpAxis::z ? "z" : "y"),
+      return draft_.text + fmt::format(kAirAndLight, fmt::arg("up", likely_up(bare.scene()) == UpAxis::z ? "z" : "y"),
                                  fmt::arg("extinction", 0.2 / std::max(depth, size)), fmt::arg("low", size / 5),
-                                 fmt::arg("high", size / 20), fmt::arg("position", numbers(point(0.2, -0.3))),
-                                 fmt::arg("target", numbers(point(0.55, 0.8))), fmt::arg("intensity", intensity));
+                                 fmt::arg("high", size / 20), fmt::arg("position", toml_point(point(0.2, -0.3), size)),
+                                 fmt::arg("target", toml_point(point(0.55, 0.8), size)), fmt::arg("intensity", intensity));
     };
 
     // A trial render sets the exposure: about as bright as the plate's highlights.
@@ -122,10 +108,10 @@ class Draft {
     job.pass = Pass::light;
     Renderer().render(trial.scene(), {.quality = Quality::preview}, light.mutable_view(), job);
     const float wanted = std::clamp(brightness(bare.scene().plate.image, 0.95, 0), 0.25F, 0.6F);
-    return with_intensity(wanted / brightness(light.view(), 0.9, 1));
+    return {with_intensity(wanted / brightness(light.view(), 0.9, 1)), draft_.doubts};
   }
 
-  std::vector<std::string> doubts;
+  
 
  private:
   static ImageFile open(const fs::path& path) {
@@ -133,56 +119,75 @@ class Draft {
     return ImageFile(frames.empty() ? path : at_frame(path, frames.front()));
   }
 
-  // Only the folder is resolved: the name may be a pattern, or a link that is meant to be repointed.
-  [[nodiscard]] std::string relative(const fs::path& path) const {
-    const fs::path folder = fs::proximate(fs::absolute(path).parent_path(), fs::absolute(request_.path).parent_path());
-    return toml_string((folder / path.filename()).lexically_normal().string());
-  }
-
-  void doubt(const std::string& problem) {
-    doubts.push_back(problem);
-    text_ += "# CHECK: " + problem + "\n";
-  }
-
   void add_depth(const ImageFile& file) {
     const Selection selection = on_behalf_of("--depth and --channel", [&] { return file.depth(request_.channel); });
     const DepthReading reading = file.kind_of(selection);
-    if (reading.certainty != DepthReading::Certainty::known) doubt("the depth file " + reading.doubt);
-    text_ += "depth = { ";
-    if (!request_.depth.empty()) text_ += fmt::format("file = {}, ", relative(request_.depth));
-    text_ += "channel = " + toml_string(selection.label);
+    if (reading.certainty != DepthReading::Certainty::known) draft_.doubt("the depth file " + reading.doubt);
+    draft_.text += "depth = { ";
+    if (!request_.depth.empty()) draft_.text += fmt::format("file = {}, ", toml_path(request_.depth, request_));
+    draft_.text += "channel = " + toml_string(selection.label);
     // Left unsaid, a position pass is checked against the camera.
     if (reading.kind != DepthKind::position) {
-      text_ += fmt::format(", kind = \"{}\"", kDepthKinds.at(static_cast<std::size_t>(reading.kind)));
+      draft_.text += fmt::format(", kind = \"{}\"", kDepthKinds.at(static_cast<std::size_t>(reading.kind)));
     }
     if (!file.parts()[selection.part].channels[selection.channels.front()].encoding.floating)
-      text_ += ", range = [1, 50]";
-    text_ += " }\n";
+      draft_.text += ", range = [1, 50]";
+    draft_.text += " }\n";
   }
 
   void add_camera(const ImageFile& plate, const ImageFile& depth) {
     auto header = read_camera(plate.attributes(), plate.parts().front().frame);
     if (!header) header = read_camera(depth.attributes(), depth.parts().front().frame);
-    text_ += "\n[camera]\n";
+    draft_.text += "\n[camera]\n";
     if (header && header->fault.empty()) {
-      text_ +=
+      draft_.text +=
           "# It comes from each frame's header. A `matrix`, a `position` or a .chan file as `from` would replace it.\n";
     } else {
-      doubt(header ? "the header " + header->fault
+      draft_.doubt(header ? "the header " + header->fault
                    : "the header has no camera, so this one is a stand-in; set the real pose and lens before adding "
                      "shadows");
-      text_ += "position = [0, 0, 0]\nrotation = [0, 0, 0]  # or a `matrix`, or a .chan file as `from`\n";
+      draft_.text += "position = [0, 0, 0]\nrotation = [0, 0, 0]  # or a `matrix`, or a .chan file as `from`\n";
     }
     if (header && header->fault.empty() && header->lens) return;
-    if (header && !header->lens) doubt("the header has no lens; set camera.fov to the render's");
-    text_ += "fov = 50  # horizontal, in degrees; or `focal` and `aperture`\n";
+    if (header && !header->lens) draft_.doubt("the header has no lens; set camera.fov to the render's");
+    draft_.text += "fov = 50  # horizontal, in degrees; or `focal` and `aperture`\n";
   }
 
   const NewShot& request_;
-  std::string text_;
+  Draft draft_;
 };
 
 }  // namespace
+
+void Draft::doubt(const std::string& problem) {
+  doubts.push_back(problem);
+  text += "# CHECK: " + problem + "\n";
+}
+
+std::string toml_string(const std::string& text) {
+  std::ostringstream stream;
+  stream << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
+  return stream.str();
+}
+
+// Only the folder is resolved: the name may be a pattern, or a link that is meant to be repointed.
+std::string toml_path(const fs::path& path, const NewShot& request) {
+  const fs::path folder = fs::proximate(fs::absolute(path).parent_path(), fs::absolute(request.path).parent_path());
+  return toml_string((folder / path.filename()).lexically_normal().string());
+}
+
+std::string toml_point(Double3 point, double size) {
+  const int decimals = std::clamp(3 - static_cast<int>(std::log10(size)), 0, 12);
+  return fmt::format("[{0:.{3}f}, {1:.{3}f}, {2:.{3}f}]", point.x, point.y, point.z, decimals);
+}
+
+float brightness(const ImageView& image, double share, float otherwise) {
+  return quantile(survey({0, 0, image.width, image.height}, [&](int x, int y) { return image.at(x, y)[1]; }), share, otherwise);
+}
+
+float depth_quantile(const Viewpoint& view, const Rect& area, double share, float otherwise) {
+  return quantile(survey(area, [&](int x, int y) { return view.depth(x, y); }), share, otherwise);
+}
 
 std::vector<std::string> init_shot(const NewShot& request) {
   check_writable(request.path);
@@ -191,11 +196,10 @@ std::vector<std::string> init_shot(const NewShot& request) {
   if (!request.overwrite && fs::exists(request.path)) {
     throw Error(request.path.string() + " exists; choose another name, or replace it with --force");
   }
-  const Draft draft(request);
-  const std::string text = draft.finished();
+  const Draft draft = Model::is_model(request.plate) ? draft_for_model(request) : PlateDraft(request).finished();
   const StagedFile file(request.path);
   std::ofstream stream(file.path(), std::ios::binary);
-  if (!(stream << text).flush())
+  if (!(stream << kHeading << draft.text).flush())
     throw Error("cannot write " + request.path.string() + "; check the folder's free space");
   file.commit();
   return draft.doubts;
