@@ -85,7 +85,9 @@ void bench(const ShotOptions& options, int runs) {
   std::vector<double> casting;
   for (int run = 1; run <= runs; ++run) {
     const auto start = std::chrono::steady_clock::now();
-    const auto elapsed = [&] { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(); };
+    const auto elapsed = [&] {
+      return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    };
     if (shot.has_made_maps()) {
       cache.shadows = {};
       shot = {source, job.pass, source.first_frame(), cache};

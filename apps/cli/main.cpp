@@ -117,7 +117,9 @@ int run(int argc, char** argv) {
   inspect_command.add_flag("--json", arguments.json, "As JSON");
 
   CLI::App& init_command = *app.add_subcommand("init", "Write a shot file that puts a first shaft in a plate");
-  init_command.add_option("plate", arguments.image, "A file or a sequence; or a glTF, FBX, OBJ or PLY file")->required()->type_name("FILE");
+  init_command.add_option("plate", arguments.image, "A file or a sequence; or a glTF, FBX, OBJ or PLY file")
+      ->required()
+      ->type_name("FILE");
   init_command.add_option("-o,--output", arguments.shot, "The shot file; by default, shot.toml")->type_name("FILE");
   init_command.add_option("--depth", arguments.depth, "The depth pass, if it is not in the plate")->type_name("FILE");
   init_command.add_option("--channel", arguments.channel, "The depth channel, where there is doubt");
@@ -152,8 +154,8 @@ int run(int argc, char** argv) {
   if (inspect_command.parsed()) {
     fmt::print("{}", io::inspect(arguments.image, arguments.json));
   } else if (init_command.parsed()) {
-    Warnings().print(io::init_shot(
-        {arguments.shot.empty() ? "shot.toml" : arguments.shot, arguments.image, arguments.depth, arguments.layer, arguments.channel, arguments.force}));
+    Warnings().print(io::init_shot({arguments.shot.empty() ? "shot.toml" : arguments.shot, arguments.image,
+                                    arguments.depth, arguments.layer, arguments.channel, arguments.force}));
   } else if (check_command.parsed()) {
     check(shot_options(arguments));
   } else if (bench_command.parsed()) {

@@ -161,8 +161,8 @@ struct HalfSpace {
   double offset = 0;
 };
 
-// A part of a light, with shadows that were made for it. Its maps look along the light's own rays, but cover a window of
-// their own, so they never move its cone or cookie.
+// A part of a light, with shadows that were made for it. Its maps look along the light's own rays, but cover a window
+// of their own, so they never move its cone or cookie.
 struct Zone {
   static constexpr std::size_t kMaxFences = 6;
 
@@ -176,7 +176,7 @@ struct Zone {
 };
 
 struct Light {
-  std::string name;
+  std::string name{};
   std::string group = "default";
   LightType type = LightType::spot;
   Matrix matrix = kIdentity;
@@ -185,7 +185,7 @@ struct Light {
   double dimmer = 1;
   double fov = 40;
   double width = 10;
-  FilmBack film;
+  FilmBack film{};
   Shape shape = Shape::automatic;
   double edge_fade = 0;
   double core = 0;
@@ -196,20 +196,20 @@ struct Light {
   double falloff = 2;
   double falloff_distance = 1;
   double reach = kInfinity;
-  Tint tint;
-  std::optional<double> anisotropy;  // replaces the medium's
+  Tint tint{};
+  std::optional<double> anisotropy{};  // replaces the medium's
   double ambient = 0;
   double splash = 0;
 
-  DepthMap shadow;          // empty for none; a point light's is its cube's six faces, side by side
-  std::vector<Zone> zones;  // if there are any, the light is their sum, and `shadow` gives only its picture's shape
+  DepthMap shadow{};          // empty for none; a point light's is its cube's six faces, side by side
+  std::vector<Zone> zones{};  // if there are any, the light is their sum, and `shadow` gives only its picture's shape
   double softness = 0;
   double soften = 0;
   double bias = 0;
   double radius = 0;
   double angle = 0;
   Outside outside = Outside::dark;
-  Cookie cookie;
+  Cookie cookie{};
 };
 
 struct Scene {

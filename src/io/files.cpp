@@ -55,7 +55,8 @@ void check_writable(const fs::path& path) {
 
 std::string identity_of(const fs::path& path) {
   check_readable(path);
-  return fmt::format("{} {} {}", fs::canonical(path).string(), fs::file_size(path), fs::last_write_time(path).time_since_epoch().count());
+  return fmt::format("{} {} {}", fs::canonical(path).string(), fs::file_size(path),
+                     fs::last_write_time(path).time_since_epoch().count());
 }
 
 std::string read_text_file(const fs::path& path) {

@@ -26,7 +26,8 @@ std::string describe_use(const Selection& selection, const ColorChoice& choice) 
 }
 
 // Keys that do nothing as they stand.
-void note_idle_keys(const Scene& scene, std::span<const std::size_t> origins, const std::string& path, std::vector<std::string>& notes) {
+void note_idle_keys(const Scene& scene, std::span<const std::size_t> origins, const std::string& path,
+                    std::vector<std::string>& notes) {
   if (scene.lights.empty() && scene.haze.density == 0 && scene.look.dimming == 0) {
     notes.push_back(path + " has no [[light]], so nothing is added");
   }
@@ -36,8 +37,9 @@ void note_idle_keys(const Scene& scene, std::span<const std::size_t> origins, co
     const bool sun = light.type == LightType::sun;
     if (sun ? light.radius > 0 && light.angle == 0 : light.angle > 0 && light.radius == 0) {
       notes.push_back(light_prefix(origins[i]) + (sun ? "radius is for a spot; a sun's size is its angle"
-                                             : "angle is for a sun; a spot's size is its radius"));
-    } else if (light.shadow.image.empty() && light.zones.empty() && light.intensity * light.dimmer > 0 && light.radius + light.angle + light.soften > 0) {
+                                                      : "angle is for a sun; a spot's size is its radius"));
+    } else if (light.shadow.image.empty() && light.zones.empty() && light.intensity * light.dimmer > 0 &&
+               light.radius + light.angle + light.soften > 0) {
       notes.push_back(item_key("light", origins[i]) + " has no shadow map to soften; for a softer cone, set area_size");
     }
   }
@@ -96,8 +98,8 @@ class Shot::Builder {
     const Selection selection =
         on_behalf_of(key, [&] { return file.depth(source.channel, map.kind == DepthKind::position); });
     if (!typed(key + ".kind") && !whole_picture && !file_.anchors.empty()) {
- map.kind = DepthKind::inverse;
- } else if (!typed(key + ".kind")) {
+      map.kind = DepthKind::inverse;
+    } else if (!typed(key + ".kind")) {
       const auto [kind, certainty, doubt] = file.kind_of(selection);
       const std::string message = fmt::format("{} {}", source_.locate(source.file).string(), doubt);
       if (certainty == DepthReading::Certainty::doubtful) throw InvalidParameter(key + ".kind", message);
@@ -116,7 +118,8 @@ class Shot::Builder {
   Evidence gather_evidence(const std::string& prefix, const Placement& placement, std::vector<const ImageFile*> files) {
     Evidence evidence;
     if (!needs_header(document_, prefix)) return evidence;
-    if (Model::is_model(placement.from)) return {.file = placement.from, .model = &inputs_.open_model(prefix + "from", placement.from)};
+    if (Model::is_model(placement.from))
+      return {.file = placement.from, .model = &inputs_.open_model(prefix + "from", placement.from)};
     if (typed(prefix + "from")) files = {&inputs_.open_image(prefix + "from", placement.from)};
     for (const ImageFile* file : files) {
       if (file == nullptr || evidence.header) continue;
@@ -133,16 +136,19 @@ class Shot::Builder {
     const ColorSource& color = file_.setup.image;
     ImageFile* plate = color.file.empty() ? nullptr : &inputs_.open_image("plate.image", color.file);
     // A depth pass is truer than a set, which may be no more than what casts the shadows.
-    const bool casts_depth = Set::has_surfaces(file_) && !typed("plate.depth.file") && !typed("plate.depth.channel") && (plate == nullptr || !has_depth(plate->parts()));
+    const bool casts_depth = Set::has_surfaces(file_) && !typed("plate.depth.file") && !typed("plate.depth.channel") &&
+                             (plate == nullptr || !has_depth(plate->parts()));
     if (plate == nullptr && shot_.pass_ == Pass::composite && !casts_depth) {
-      throw InvalidParameter("plate.image", "is missing; name the picture, or render the light alone with --pass light");
+      throw InvalidParameter("plate.image",
+                             "is missing; name the picture, or render the light alone with --pass light");
     }
     const ImageFile* depth_file = casts_depth ? nullptr : &request_depth_pass();
     if (plate != nullptr) {
       on_behalf_of("plate.image", [&] { request_color(*plate, color, shot_.pass_ == Pass::composite); });
     } else if (casts_depth) {
       const auto [width, height] = file_.setup.size;
-      shot_.plate_ = std::make_shared<Image>(black_image(plain_frame(static_cast<int>(width), static_cast<int>(height)), 3));
+      shot_.plate_ =
+          std::make_shared<Image>(black_image(plain_frame(static_cast<int>(width), static_cast<int>(height)), 3));
     } else {
       const auto blank = std::make_shared<Image>();
       blank->frame = depth_->frame;
@@ -155,10 +161,12 @@ class Shot::Builder {
   ImageFile& request_depth_pass() {
     DepthSource depth = file_.setup.depth;
     if (!typed("plate.depth.file")) depth.file = file_.setup.image.file;
-    if (depth.file.empty()) throw InvalidParameter("plate.depth.file", "is missing; name the depth pass, or add a [[mesh]] or a [ground]");
+    if (depth.file.empty())
+      throw InvalidParameter("plate.depth.file", "is missing; name the depth pass, or add a [[mesh]] or a [ground]");
     ImageFile& file = inputs_.open_image("plate.depth", depth.file);
     shot_.depth_file_ = file.path().string();
-    depth_ = request_depth("plate.depth", file, depth, file_.scene.plate.depth, file_.scene.camera.type == CameraType::orthographic, false);
+    depth_ = request_depth("plate.depth", file, depth, file_.scene.plate.depth,
+                           file_.scene.camera.type == CameraType::orthographic, false);
     return file;
   }
 
@@ -166,15 +174,15 @@ class Shot::Builder {
     const Selection selection = file.color(color.layer);
     const ColorChoice choice = color.choice();
     // Its edges guide a depth pass of another size.
-    const bool pixels =
-        composite || (depth_ && !same_size(file.parts()[selection.part].frame.display_window, depth_->frame.display_window));
+    const bool pixels = composite || (depth_ && !same_size(file.parts()[selection.part].frame.display_window,
+                                                           depth_->frame.display_window));
     const bool channels = composite && file_.setup.output.passthrough;
-    shot_.plate_ = inputs_.images.fetch(file, fmt::format("plate {} {} {}", describe_use(selection, choice), pixels, channels),
-                                 [&](Image& image) {
-                                   image = file.describe(selection, choice);
-                                   if (pixels) file.request_color(image, selection, choice);
-                                   file.request_passthrough(image, selection, channels);
-                                 });
+    shot_.plate_ = inputs_.images.fetch(
+        file, fmt::format("plate {} {} {}", describe_use(selection, choice), pixels, channels), [&](Image& image) {
+          image = file.describe(selection, choice);
+          if (pixels) file.request_color(image, selection, choice);
+          file.request_passthrough(image, selection, channels);
+        });
   }
 
   void request_light(std::size_t index) {
@@ -186,7 +194,7 @@ class Shot::Builder {
     ImageFile* map = shadow.file.empty() ? nullptr : &inputs_.open_image(prefix + "shadow", shadow.file);
     images.evidence = gather_evidence(prefix, file_.lights[index].placement, {map});
     if (map != nullptr) {
- images.shadow_file = map->path().string();
+      images.shadow_file = map->path().string();
       const auto& header = images.evidence.header;
       const bool sun = light.type == LightType::sun || (header && header->lens && header->lens->orthographic);
       images.shadow = request_depth(prefix + "shadow", *map, shadow, light.shadow, sun, true);
@@ -194,7 +202,8 @@ class Shot::Builder {
       images.evidence.has_map = true;
     }
     if (cookie.file.empty()) return;
- if (file_.lights[index].gobo != Gobo::none) throw InvalidParameter(prefix + "cookie.gobo", "replaces the cookie's file; keep one of the two");
+    if (file_.lights[index].gobo != Gobo::none)
+      throw InvalidParameter(prefix + "cookie.gobo", "replaces the cookie's file; keep one of the two");
     ImageFile& file = inputs_.open_image(prefix + "cookie", cookie.file);
     images.cookie = on_behalf_of(prefix + "cookie", [&, choice = cookie.choice(), layer = cookie.layer] {
       const Selection selection = file.color(layer);
@@ -219,11 +228,12 @@ class Shot::Builder {
 
   void aim_lights(const Document& document, const Set& set, ShotFile& file) const {
     for (std::size_t i = 0; i < lights_.size(); ++i) {
-      if (is_aimed_by_picture(document, light_prefix(i))) file.scene.lights[i].matrix = aim_light(document, file, i, file_.scene, set.openings());
+      if (is_aimed_by_picture(document, light_prefix(i)))
+        file.scene.lights[i].matrix = aim_light(document, file, i, file_.scene, set.openings());
     }
   }
 
-  [[nodiscard]] Image aligned_depth() const {
+  Image aligned_depth() {
     const Frame& plate = shot_.plate_->frame;
     const Rect& to = plate.display_window;
     const Rect& from = depth_->frame.display_window;
@@ -247,16 +257,19 @@ class Shot::Builder {
 
   void fit_depth() {
     const DepthMap& map = file_.scene.plate.depth;
-    if (!depth_ || !depth_->samples.empty()) throw InvalidParameter("anchor[0]", "measures a flat depth pass; name one as plate.depth.file");
+    if (!depth_ || !depth_->samples.empty())
+      throw InvalidParameter("anchor[0]", "measures a flat depth pass; name one as plate.depth.file");
     if (map.range != Pair{}) throw InvalidParameter("plate.depth.range", "replaces the anchors; keep one of the two");
     const Frustum camera(file_.scene.camera, shot_.plate_->frame.aspect());
-    depth_ = std::make_shared<Image>(on_behalf_of("anchor[0]", [&] { return fit_to_anchors(*depth_, map.kind, camera, file_.anchors); }));
+    depth_ = std::make_shared<Image>(
+        on_behalf_of("anchor[0]", [&] { return fit_to_anchors(*depth_, map.kind, camera, file_.anchors); }));
   }
 
   void attach_images() {
     const Frame& frame = shot_.plate_->frame;
     if (!file_.anchors.empty()) fit_depth();
-    if (depth_ && (depth_->frame.picture() != frame.picture() || !same_size(depth_->frame.data_window, frame.data_window))) {
+    if (depth_ &&
+        (depth_->frame.picture() != frame.picture() || !same_size(depth_->frame.data_window, frame.data_window))) {
       const auto aligned = std::make_shared<Image>(aligned_depth());
       aligned->version = next_version();
       depth_ = aligned;
@@ -267,13 +280,15 @@ class Shot::Builder {
     Plate& plate = file_.scene.plate;
     if (shot_.pass_ == Pass::composite) plate.image = shot_.plate_->view();
     static constexpr float kSky = 0;
-    plate.depth.image = depth_ ? attach(depth_) : ImageView{&kSky, frame.data_window.width, frame.data_window.height, 1, 0, 0};
+    plate.depth.image =
+        depth_ ? attach(depth_) : ImageView{&kSky, frame.data_window.width, frame.data_window.height, 1, 0, 0};
     if (depth_) plate.samples = depth_->samples;
     plate.display_window = frame.picture();
     plate.pixel_aspect = frame.pixel_aspect;
     for (std::size_t i = 0; i < lights_.size(); ++i) {
       file_.scene.lights[i].shadow.image = attach(lights_[i].shadow);
-      file_.scene.lights[i].cookie.image = lights_[i].cookie ? attach(lights_[i].cookie) : gobo_image(file_.lights[i].gobo);
+      file_.scene.lights[i].cookie.image =
+          lights_[i].cookie ? attach(lights_[i].cookie) : gobo_image(file_.lights[i].gobo);
     }
   }
 

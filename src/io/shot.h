@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "io/shot/set.h"
 #include "io/shot/placement.h"
+#include "io/shot/set.h"
 #include "io/shot/shot_source.h"
 #include "tyndall/renderer.h"
 

@@ -77,8 +77,7 @@ double extinction_of(const Medium& medium) {
 Air make_air(const Scene& scene, const BeamSpace& space) {
   const Medium& medium = scene.medium;
   Air air;
-  air.extinction =
-      single(std::min(extinction_of(medium), 1e15));
+  air.extinction = single(std::min(extinction_of(medium), 1e15));
   air.anisotropy = single(medium.anisotropy);
   air.anisotropy_mix = single(medium.anisotropy_mix);
   air.near = single(std::min(medium.near, 1e15));

@@ -104,7 +104,8 @@ ShadowMap make_shadow(const Light& light, Frustum frustum, const BeamSpace& spac
   map.penumbra.per_depth = single(light.soften * zoom);
   map.penumbra.most_per_gap = single(std::max(0.15, source) / texel);
   // Beyond any shaft, but near enough that means of depths keep their precision.
-  map.penumbra.deepest = frustum.parallel ? -single(std::max(map.projection.z.offset, 0.F) + 200 * texel * map.width) : 0;
+  map.penumbra.deepest =
+      frustum.parallel ? -single(std::max(map.projection.z.offset, 0.F) + 200 * texel * map.width) : 0;
   return map;
 }
 
@@ -124,7 +125,8 @@ void aim_cookies(const Light& light, const Window& picture, double outline, Beam
 
 void add_fences(const Zone& zone, const BeamSpace& space, Beam& beam) {
   for (const HalfSpace& fence : zone.fences) {
-    beam.fences[beam.fence_count++] = {space.direction(to_double3(fence.normal)), single(height_in(fence, space.origin))};
+    beam.fences[beam.fence_count++] = {space.direction(to_double3(fence.normal)),
+                                       single(height_in(fence, space.origin))};
   }
 }
 
@@ -148,7 +150,7 @@ Beam make_beam(const Scene& scene, const Light& light) {
   beam.sun = light.type == LightType::sun;
   beam.bounded = is_bounded(light);
   beam.round = light.shape == Shape::automatic ? !beam.sun : light.shape == Shape::round;
-  
+
   beam.half_width = single(length(frustum.window.right));
   const double outline = 1 + light.area_size;
   beam.edge_fade = beam.bounded ? single((light.edge_fade + 2 * light.area_size) / outline) : 0;
@@ -156,7 +158,7 @@ Beam make_beam(const Scene& scene, const Light& light) {
   beam.holdout_softness = scene.holdout.enabled ? single(std::min(scene.holdout.softness, 1e15)) : 0;
 
   const double setback = setback_of(light);
-pose.position = pose.position - pose.forward * setback;
+  pose.position = pose.position - pose.forward * setback;
   beam.setback = single(setback);
   if (light.near + setback > 0) beam.clip_near = single(std::min(light.near + setback, 1e15));
   if (const double far = std::min(light.far, light.reach) + setback; far < 1e15) beam.clip_far = single(far);
@@ -168,7 +170,7 @@ pose.position = pose.position - pose.forward * setback;
   beam.shaping = make_shaping(light);
   beam.picture = make_projection(frustum, space, {0, 0}, {1 / outline, 1 / outline});
   beam.shadow = make_shadow(light, frustum, space);
- if (!light.zones.empty()) add_fences(light.zones.front(), space, beam);
+  if (!light.zones.empty()) add_fences(light.zones.front(), space, beam);
   if (!beam.sun) {
     const double distance = length(pose.position - eye.position);
     beam.distance = single(distance);
@@ -178,7 +180,9 @@ pose.position = pose.position - pose.forward * setback;
   }
 
   const auto colored = [&](const Color& filter, double scale) -> Float3 {
-    const auto channel = [&](int c) { return single(filter[c] * scale * light.intensity * light.dimmer * light.color[c]); };
+    const auto channel = [&](int c) {
+      return single(filter[c] * scale * light.intensity * light.dimmer * light.color[c]);
+    };
     return {channel(0), channel(1), channel(2)};
   };
   beam.power = colored(scene.medium.albedo, beam.air.extinction * scene.look.brightness);
@@ -192,7 +196,7 @@ DepthDecoder camera_depth_decoder(const Scene& scene) {
 }
 
 DepthDecoder shadow_depth_decoder(const Light& light) {
-    const ImageView& map = light.shadow.image;
+  const ImageView& map = light.shadow.image;
   return make_decoder(light.shadow, {Frustum(light).window, {0, 0, map.width, map.height}}, Pose(light.matrix),
                       light.type == LightType::sun);
 }

@@ -115,7 +115,7 @@ struct ShadowMap {
   int height = 0;
   float axis_x = 0;  // the texel on the light's own axis
   float axis_y = 0;
-  float texel = 0;           // its width, at depth 1 unless it is a sun's
+  float texel = 0;          // its width, at depth 1 unless it is a sun's
   float picture_width = 0;  // of the light, in texels
   float picture_height = 0;
   float softness = 0;
@@ -189,8 +189,8 @@ struct Beam {
   float holdout_softness = 0;
   int fence_count = 0;
   Affine fences[Zone::kMaxFences];  // it lights nothing where one is negative
-  Float3 power;   // extinction x albedo x intensity x colour
-  Float3 splash;  // the surfaces' albedo x intensity x colour
+  Float3 power;                     // extinction x albedo x intensity x colour
+  Float3 splash;                    // the surfaces' albedo x intensity x colour
 
   View view;
   Air air;
@@ -224,7 +224,8 @@ struct DepthDecoder {
   bool ignored = false;  // all is sky
 };
 
-// Of a spot or a sun with one zone at most. Leaves the pixels of its maps to be filled in. What is then rendered is its parts (parts.h).
+// Of a spot or a sun with one zone at most. Leaves the pixels of its maps to be filled in. What is then rendered is its
+// parts (parts.h).
 Beam make_beam(const Scene& scene, const Light& light);
 
 DepthDecoder camera_depth_decoder(const Scene& scene);

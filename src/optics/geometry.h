@@ -64,7 +64,9 @@ inline HalfSpace half_space(Double3 normal, Double3 through) {
   return {to_vector(unit(normal)), -dot(unit(normal), through)};
 }
 inline HalfSpace opposite(const HalfSpace& side) { return {to_vector(to_double3(side.normal) * -1), -side.offset}; }
-inline double height_in(const HalfSpace& side, Double3 point) { return dot(to_double3(side.normal), point) + side.offset; }
+inline double height_in(const HalfSpace& side, Double3 point) {
+  return dot(to_double3(side.normal), point) + side.offset;
+}
 
 struct Pose {
   Double3 position, right, up, forward;

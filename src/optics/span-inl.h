@@ -83,8 +83,9 @@ TYNDALL_FN Mask may_be_lit(const Beam& beam, const Ray& ray, float radius, Float
   for (int side = 0; side < (beam.bounded ? 4 : 0); ++side) {
     const Affine& u = side < 2 ? picture.x : picture.y;
     const float sign = side % 2 == 0 ? 1 : -1;
-    keep_inside({{w.gradient.x + sign * u.gradient.x, w.gradient.y + sign * u.gradient.y, w.gradient.z + sign * u.gradient.z},
-                 w.offset + sign * u.offset});
+    keep_inside(
+        {{w.gradient.x + sign * u.gradient.x, w.gradient.y + sign * u.gradient.y, w.gradient.z + sign * u.gradient.z},
+         w.offset + sign * u.offset});
   }
   for (int i = 0; i < beam.fence_count; ++i) keep_inside(beam.fences[i]);
   return span.start < span.end;

@@ -91,15 +91,13 @@ TYNDALL_FN void run_pass(const Splash& pass, const Run& run) {
 
   // Lifted by as much as the surface rises under the shadow's filter, it cannot shadow itself.
   const float softness = beam.shadow.softness > 0.5F ? beam.shadow.softness : 0.5F;
-  const Float texel =
-      (beam.sun ? Float(1.F) : place.depth) * beam.shadow.texel;
+  const Float texel = (beam.sun ? Float(1.F) : place.depth) * beam.shadow.texel;
   const Float lift = texel * (0.25F + 1.5F * (softness + 0.5F) * sqrt(1.F - square(cosine))) +
                      1e-3F * t * abs(dot(normal, ray.direction));
   Float light = cosine * (1 / kPi) * cone(beam, place) * visibility(beam, point + normal * lift, softness) *
                 shaping_at(beam, ray, lamp, t, distance) * veiled(beam, pass.veil, ray, depth).plate;
   if (!beam.sun) light *= transmittance(beam.air.extinction * lamp_column(beam, point)) / spread(lamp, t);
-  const Spectrum<3> filter =
-      beam.cookie.channels == 3 ? cookie<3>(beam, place) : grey<3>(cookie<1>(beam, place)[0]);
+  const Spectrum<3> filter = beam.cookie.channels == 3 ? cookie<3>(beam, place) : grey<3>(cookie<1>(beam, place)[0]);
   Float4 gains;
   for (int c = 0; c < 3; ++c) gains.v[c] = where(reached, light * filter[c] * channel_of(beam.splash, c));
   add_colors(pass.target, run, gains);

@@ -69,7 +69,7 @@ class Frame {
         settings_(settings),
         job_(job),
         emitters_(emitters_of(scene)),
-counters_(backend.make_counters(shadow_nans(emitters_.size()))),
+        counters_(backend.make_counters(shadow_nans(emitters_.size()))),
         depth_{scene.plate.depth.image, camera_depth_decoder(scene)},
         air_(make_beam(scene, plain_sun())),
         lit_(job.region) {
@@ -197,7 +197,8 @@ counters_(backend.make_counters(shadow_nans(emitters_.size()))),
     const bool splashes =
         !gathering.splash.empty() && std::ranges::any_of(scene_.lights, std::identity(), &Light::splash);
     const int count = splashes && gathering.splash.data != gathering.light.data ? 2 : 1;
-    const std::array images = {temporary(backend_, Store::unblended, 0, count), temporary(backend_, Store::unblended, count - 1, count)};
+    const std::array images = {temporary(backend_, Store::unblended, 0, count),
+                               temporary(backend_, Store::unblended, count - 1, count)};
     for (int i = 0; i < count; ++i) backend_.run(Transfer{.to = images.at(i)}, lit_);
     gather_unblended({images[0], splashes ? images[1] : MutableImageView{}, gathering.group, gathering.by_distance});
     for (int i = 0; i < count; ++i) {

@@ -83,16 +83,14 @@ void build_penumbra(Backend& backend, ShadowMap& map) {
 
 void load_shadow(Backend& backend, const Light& light, int* nans, Beam& beam) {
   if (shadow_image_of(light).empty()) return;
- const bool from_lamp = beam.setback > 0 && light.zones.empty();
+  const bool from_lamp = beam.setback > 0 && light.zones.empty();
   ShadowMap& map = beam.shadow;
   map.border = static_cast<int>(std::ceil(map.softness)) + 3;
   // Taps are read four at a time, and the pyramid's tiles are whole.
   map.stride = divide_up(map.width + 2 * map.border + 4, 16) * 16;
   float* const texels = reserve(backend, from_lamp ? Store::lamp_shadow : Store::shadow, bordered(map));
   map.texels = texels;
-  backend.run(
-      DecodeShadow{shadow_of(light, nans), beam.sun, single(light.bias), map, texels},
-      bordered(map));
+  backend.run(DecodeShadow{shadow_of(light, nans), beam.sun, single(light.bias), map, texels}, bordered(map));
   if (from_lamp) map.texels = project_from_lens(backend, map, beam.setback);
   build_pyramid(backend, map);
   if (map.penumbra.per_nearness > 0 || map.penumbra.per_depth > 0) build_penumbra(backend, map);
@@ -105,7 +103,8 @@ void load_cookies(Backend& backend, const Light& light, Beam& beam) {
 
 void survey_maps(Backend& backend, const Light& light, const Beam& beam, int* counters) {
   for (const CookieImage& source : {image_of(light.cookie), filter_of(light)}) {
-    if (!source.image.empty()) backend.run(FindColor{source, counters}, {0, 0, source.image.width, source.image.height});
+    if (!source.image.empty())
+      backend.run(FindColor{source, counters}, {0, 0, source.image.width, source.image.height});
   }
   const ShadowMap& map = beam.shadow;
   if (map.taps == 0) return;

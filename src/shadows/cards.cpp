@@ -29,7 +29,8 @@ Rgba bilinear(const ImageView& image, double s, double t) {
   Rgba color{};
   for (int k = 0; k < 4; ++k) {
     const float share = single((k % 2 == 0 ? 1 - (x - left) : x - left) * (k < 2 ? 1 - (y - top) : y - top));
-    const float* const texel = image.at(std::min(left + k % 2, image.width - 1), std::min(top + k / 2, image.height - 1));
+    const float* const texel =
+        image.at(std::min(left + k % 2, image.width - 1), std::min(top + k / 2, image.height - 1));
     for (int c = 0; c < 4; ++c) color[c] += share * texel[c];
   }
   return color;
@@ -75,7 +76,9 @@ class Sheet {
         Rgba texel = {1, 1, 1, 1};
         if (!matte.empty()) std::copy_n(matte.at(x, y), 4, texel.begin());
         texel = passed(texel);
-        ++counts[std::max({texel[0], texel[1], texel[2]}) < 0.002F ? 0 : (std::min({texel[0], texel[1], texel[2]}) > 0.998F ? 1 : 2)];
+        ++counts[std::max({texel[0], texel[1], texel[2]}) < 0.002F
+                     ? 0
+                     : (std::min({texel[0], texel[1], texel[2]}) > 0.998F ? 1 : 2)];
         // A coloured pane is never an outline, however small.
         if (std::abs(texel[0] - texel[1]) + std::abs(texel[0] - texel[2]) > 0.02F) return false;
       }
@@ -135,7 +138,8 @@ void stencil(const Sheet& sheet, const MutableImageView& depth) {
   });
 }
 
-void wall_in(const Sheet& opening, bool by_matte, std::span<const Sheet> others, double blur, const MutableImageView& depth) {
+void wall_in(const Sheet& opening, bool by_matte, std::span<const Sheet> others, double blur,
+             const MutableImageView& depth) {
   for_each_texel({0, 0, depth.width, depth.height}, [&](int x, int y) {
     const Sheet::Hit hit = opening.hit(x, y);
     // Light that comes through two openings belongs to the first, and of two in one plane to the one listed first.
@@ -143,7 +147,8 @@ void wall_in(const Sheet& opening, bool by_matte, std::span<const Sheet> others,
       const Sheet::Hit its = other.hit(x, y);
       return its.inside && its.depth < hit.depth * (&other < &opening ? 1 + 1e-9 : 1 - 1e-9);
     };
-    const bool open = hit.inside && (!by_matte || opening.transmission(hit)[1] >= 0.5F) && std::ranges::none_of(others, comes_first);
+    const bool open =
+        hit.inside && (!by_matte || opening.transmission(hit)[1] >= 0.5F) && std::ranges::none_of(others, comes_first);
     if (!open) lower(*depth.at(x, y), hit.depth < kSkyDepth ? opening.sealed(x, y, hit, blur) : kNearestDepth);
   });
 }
@@ -169,7 +174,9 @@ MapLayer taken_out_by(const Sheet& gel, std::span<const Sheet> gels, const Image
   const Rect area = gel.bounds(blur + 2);
   MapLayer layer{area, Bitmap(area.width, area.height, 1, 0)};
   const MutableImageView ends = layer.depth.pixels();
-  for_each_texel(area, [&](int x, int y) { *ends.at(x - area.x, y - area.y) = std::min(*depth.at(x, y), single(gel.hit(x, y).depth)); });
+  for_each_texel(area, [&](int x, int y) {
+    *ends.at(x - area.x, y - area.y) = std::min(*depth.at(x, y), single(gel.hit(x, y).depth));
+  });
   fill_filter(gels, &gel, layer);
   return layer;
 }
@@ -198,7 +205,8 @@ std::vector<MapLayer> cast_cards(const RayGrid& grid, Bitmap depth, std::span<co
     }
   }
   std::vector<MapLayer> layers;
-  for (const Sheet& gel : std::span(gels).subspan(first_card)) layers.push_back(taken_out_by(gel, gels, depth.view(), blur));
+  for (const Sheet& gel : std::span(gels).subspan(first_card))
+    layers.push_back(taken_out_by(gel, gels, depth.view(), blur));
   MapLayer& rest = layers.emplace_back(MapLayer{{0, 0, grid.width, grid.height}, std::move(depth)});
   if (!gels.empty()) fill_filter(gels, nullptr, rest);
   return layers;

@@ -1,7 +1,8 @@
 // Cards and openings in a map.
 //
 // Light behind a gel is light less what the gel takes out. So the light that passes every card is one layer, and what
-// each card takes out is another, which ends on that card. Each is a shadow map with a filter, which any method renders.
+// each card takes out is another, which ends on that card. Each is a shadow map with a filter, which any method
+// renders.
 #pragma once
 
 #include <span>

@@ -31,9 +31,11 @@ std::vector<Double3> vertices_of(const Sides& sides, Double3 near) {
         const double volume = dot(normal(a), cross(normal(b), normal(c)));
         if (std::abs(volume) < 1e-12) continue;
         const Double3 away = (cross(normal(b), normal(c)) * height(a) + cross(normal(c), normal(a)) * height(b) +
-                              cross(normal(a), normal(b)) * height(c)) * (-1 / volume);
+                              cross(normal(a), normal(b)) * height(c)) *
+                             (-1 / volume);
         const double rounding = 1e-7 * length(away) + 1e-13 * length(near);
-        if (std::ranges::all_of(sides, [&](const HalfSpace& side) { return height_in(side, near + away) >= -rounding; })) {
+        if (std::ranges::all_of(sides,
+                                [&](const HalfSpace& side) { return height_in(side, near + away) >= -rounding; })) {
           vertices.push_back(near + away);
         }
       }
@@ -50,7 +52,8 @@ struct Box {
   [[nodiscard]] bool empty() const { return !(low[0] < high[0] && low[1] < high[1]); }
   [[nodiscard]] Box grown(double x, double y) const { return {{low[0] - x, low[1] - y}, {high[0] + x, high[1] + y}}; }
   [[nodiscard]] Box within(const Box& b) const {
-    return {{std::max(low[0], b.low[0]), std::max(low[1], b.low[1])}, {std::min(high[0], b.high[0]), std::min(high[1], b.high[1])}};
+    return {{std::max(low[0], b.low[0]), std::max(low[1], b.low[1])},
+            {std::min(high[0], b.high[0]), std::min(high[1], b.high[1])}};
   }
 };
 
@@ -105,12 +108,15 @@ class Planner {
 
   [[nodiscard]] std::optional<Plan> through(const Card& opening) const {
     const Double3 middle = opening.at(0.5, 0.5);
-    const auto ray_to = [&](Double3 point) { return picture_.parallel ? picture_.pose.forward : unit(point - picture_.pose.position); };
+    const auto ray_to = [&](Double3 point) {
+      return picture_.parallel ? picture_.pose.forward : unit(point - picture_.pose.position);
+    };
     const double cosine = dot(opening.normal(), ray_to(middle));
     if (!(std::abs(cosine) > 1e-4)) return {};
     const HalfSpace behind = half_space(opening.normal() * cosine, middle);
     const double size = length(opening.across) + length(opening.up);
-    Sides sheet = Sides{behind, opposite(half_space(to_double3(behind.normal), middle + ray_to(middle) * (1e-3 * size)))} + lit_;
+    Sides sheet =
+        Sides{behind, opposite(half_space(to_double3(behind.normal), middle + ray_to(middle) * (1e-3 * size)))} + lit_;
     const std::array corners = {opening.at(0, 0), opening.at(1, 0), opening.at(1, 1), opening.at(0, 1)};
     for (std::size_t i = 0; i < 4; ++i) {
       const Double3 normal = cross(corners[(i + 1) % 4] - corners[i], ray_to(corners[i]));
@@ -122,7 +128,9 @@ class Planner {
     const double travel = std::exp2(std::ceil(std::log2(std::min(far_, 4 * sight_.typical))));
     const double penumbra = picture_.parallel ? std::tan(light_.angle / 2 * kRadians) * travel
                                               : light_.radius / length(middle - picture_.pose.position);
-    const double margin = blur_ + 0.01 * extent(box) + std::min(extent(box), 1.5 * penumbra / length(picture_.window.right) + light_.soften * travel * kNominalTexel);
+    const double margin =
+        blur_ + 0.01 * extent(box) +
+        std::min(extent(box), 1.5 * penumbra / length(picture_.window.right) + light_.soften * travel * kNominalTexel);
     const Box window = box.grown(margin, margin * aspect_);
     Plan plan = cover(window, window, extent(window) / (resolution_ > 0 ? resolution_ : 1024));
     plan.opening = &opening;
@@ -140,7 +148,8 @@ class Planner {
     Box box;
     for (const Double3& point : points) {
       const Double3 place = picture_.place_of(point);
-      box = {{std::min(box.low[0], place.x), std::min(box.low[1], place.y)}, {std::max(box.high[0], place.x), std::max(box.high[1], place.y)}};
+      box = {{std::min(box.low[0], place.x), std::min(box.low[1], place.y)},
+             {std::max(box.high[0], place.x), std::max(box.high[1], place.y)}};
     }
     return box;
   }
@@ -162,7 +171,8 @@ class Planner {
     double texels = 256;
     for (const Double3& point : air) {
       const double pixel = sight_.pixel * (sight_.frustum.parallel ? 1 : sight_.frustum.place_of(point).z);
-      texels = std::max(texels, width * length(picture_.window.right) * picture_.place_of(point).z / std::max(pixel, 1e-30));
+      texels =
+          std::max(texels, width * length(picture_.window.right) * picture_.place_of(point).z / std::max(pixel, 1e-30));
     }
     return static_cast<int>(std::min<double>(std::exp2(std::ceil(std::log2(texels))), most_resolution_));
   }
@@ -177,7 +187,8 @@ class Planner {
       const double size = texel * (axis == 0 ? 1 : aspect_);
       const auto texels = [&](double place) { return (place - limit.low[axis]) / size; };
       const double first = std::max(kStep * std::floor(texels(wanted.low[axis]) / kStep), 0.);
-      const double stop = std::min(kStep * std::ceil(texels(wanted.high[axis]) / kStep), std::ceil(texels(limit.high[axis]) - 1e-6));
+      const double stop =
+          std::min(kStep * std::ceil(texels(wanted.high[axis]) / kStep), std::ceil(texels(limit.high[axis]) - 1e-6));
       (axis == 0 ? plan.width : plan.height) = std::max(static_cast<int>(stop - first), 1);
       plan.zone.low[axis] = limit.low[axis] + first * size;
       plan.zone.high[axis] = plan.zone.low[axis] + (axis == 0 ? plan.width : plan.height) * size;
@@ -203,7 +214,8 @@ class Planner {
     const bool soft = (picture_.parallel ? light_.angle : light_.radius) + light_.soften > 0;
     const double margin = texel * std::ceil(((soft ? width / 8 : 0) + blur_) / texel + 2);
     const Box limit = whole_.grown(margin, margin * aspect_);
-    Plan& plan = plans.emplace_back(cover(width < extent(whole_) ? seen.grown(margin, margin * aspect_) : limit, limit, texel));
+    Plan& plan =
+        plans.emplace_back(cover(width < extent(whole_) ? seen.grown(margin, margin * aspect_) : limit, limit, texel));
     plan.slab = plan.zone.fences = slab;
     if (bounded) return;
 
@@ -237,7 +249,9 @@ Frustum frustum_of_pixels(const Scene& scene) {
   Frustum frustum(scene);
   const ImageView& all = scene.plate.depth.image;
   const Rect covered = display_window_of(scene.plate);
-  const auto place = [&](int x, int y) { return Pair{2. * (x - covered.x) / covered.width - 1, 1 - 2. * (y - covered.y) / covered.height}; };
+  const auto place = [&](int x, int y) {
+    return Pair{2. * (x - covered.x) / covered.width - 1, 1 - 2. * (y - covered.y) / covered.height};
+  };
   frustum.window = frustum.window.part(place(0, all.height), place(all.width, 0));
   return frustum;
 }
@@ -281,7 +295,8 @@ Frustum frustum_of(const Light& light, const Zone& zone) {
 std::vector<Plan> plan_zones(const Sight& sight, const Light& light, std::span<const Double3> corners,
                              std::span<const Card> openings, int resolution, int most_resolution) {
   const Planner planner(sight, light, corners, resolution, most_resolution);
-  if (openings.empty()) return light.shadow.image.empty() || resolution > 0 ? planner.cascades() : std::vector{planner.like_file()};
+  if (openings.empty())
+    return light.shadow.image.empty() || resolution > 0 ? planner.cascades() : std::vector{planner.like_file()};
   std::vector<Plan> plans;
   for (const Card& opening : openings) {
     if (const std::optional<Plan> plan = planner.through(opening)) plans.push_back(*plan);

@@ -18,9 +18,9 @@ struct Sight {
   explicit Sight(const Scene& scene);
 
   Frustum frustum;
-  double pixel;     // its width, at depth 1 unless rays are parallel
-  double typical;   // depth of the air that matters most
-  double air;       // the deepest that is seen
+  double pixel;        // its width, at depth 1 unless rays are parallel
+  double typical;      // depth of the air that matters most
+  double air;          // the deepest that is seen
   double surface = 0;  // likewise
 };
 
@@ -36,8 +36,8 @@ struct Plan {
 // From where a spot's or a sun's rays meet, through a zone's window.
 Frustum frustum_of(const Light& light, const Zone& zone);
 
-// For one face of a light. `corners` bound its casters. Windows move in steps, so that a map outlasts small moves of the
-// camera, and its texels stay where they were.
+// For one face of a light. `corners` bound its casters. Windows move in steps, so that a map outlasts small moves of
+// the camera, and its texels stay where they were.
 std::vector<Plan> plan_zones(const Sight& sight, const Light& light, std::span<const Double3> corners,
                              std::span<const Card> openings, int resolution, int most_resolution);
 

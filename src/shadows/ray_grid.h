@@ -26,7 +26,8 @@ class RayGrid {
         height(rows),
         per_x_(whole.pose.across(whole.window.right) * (2. / columns)),
         per_y_(whole.pose.across(whole.window.up) * (-2. / rows)),
-        first_(whole.pose.across(whole.window.centre - whole.window.right + whole.window.up) + (per_x_ + per_y_) * 0.5) {}
+        first_(whole.pose.across(whole.window.centre - whole.window.right + whole.window.up) +
+               (per_x_ + per_y_) * 0.5) {}
 
   [[nodiscard]] Ray ray(int x, int y) const {
     const Double3 aside = first_ + per_x_ * x + per_y_ * y;

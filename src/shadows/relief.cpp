@@ -54,7 +54,8 @@ class Relief {
   [[nodiscard]] float cell_depth(int x, int y) const {
     const float middle = view_.depth(x * step_ + step_ / 2, y * step_ + step_ / 2);
     float nearest = middle;
-    for (int k = 0; k < step_ * step_; ++k) nearest = std::min(nearest, view_.depth(x * step_ + k % step_, y * step_ + k / step_));
+    for (int k = 0; k < step_ * step_; ++k)
+      nearest = std::min(nearest, view_.depth(x * step_ + k % step_, y * step_ + k / step_));
     return middle - nearest > kSteepest * width_at(nearest) ? nearest : middle;
   }
 
@@ -89,7 +90,8 @@ class Relief {
     const double back = front + (thickness_ > 0 ? thickness_ : width_at(front) * cells_.width / 20);
     std::uint32_t corners[2][4];
     for (int k = 0; k < 8; ++k) {
-      corners[k / 4][k % 4] = add_point(x + (k % 4 == 1 || k % 4 == 2 ? 0.5 : -0.5), y + (k % 4 < 2 ? -0.5 : 0.5), k < 4 ? front : back);
+      corners[k / 4][k % 4] =
+          add_point(x + (k % 4 == 1 || k % 4 == 2 ? 0.5 : -0.5), y + (k % 4 < 2 ? -0.5 : 0.5), k < 4 ? front : back);
     }
     add_quad(corners[0][0], corners[0][1], corners[0][2], corners[0][3]);
     for (int k = 0; k < 2; ++k) add_quad(corners[0][k], corners[0][k + 2], corners[1][k + 2], corners[1][k]);
@@ -108,6 +110,8 @@ class Relief {
 
 }  // namespace
 
-Instance relief_of(const Viewpoint& view, int columns, double thickness) { return Relief(view, columns, thickness).make(); }
+Instance relief_of(const Viewpoint& view, int columns, double thickness) {
+  return Relief(view, columns, thickness).make();
+}
 
 }  // namespace tyndall

@@ -27,11 +27,13 @@ struct Key {
   Key& operator<<(const HalfSpace& side) { return *this << to_double3(side.normal) << side.offset; }
   Key& operator<<(const SharedWorld& world) { return *this << (world ? static_cast<double>(world->version()) : 0); }
   Key& operator<<(const DepthMap& map) {
-    return *this << static_cast<double>(map.image.version) << static_cast<double>(map.kind) << map.range[0] << map.range[1];
+    return *this << static_cast<double>(map.image.version) << static_cast<double>(map.kind) << map.range[0]
+                 << map.range[1];
   }
   Key& operator<<(const Frustum& frustum) {
     const auto& [pose, window, parallel] = frustum;
-    return *this << pose.position << pose.right << pose.up << pose.forward << window.centre << window.right << window.up << (parallel ? 1 : 0);
+    return *this << pose.position << pose.right << pose.up << pose.forward << window.centre << window.right << window.up
+                 << (parallel ? 1 : 0);
   }
   Key& operator<<(const std::vector<Card>& cards) {
     for (const auto& [corner, across, up, matte, color, opacity] : cards) {
@@ -58,7 +60,9 @@ std::vector<Light> divide_source(const Light& light, int count) {
   std::vector<Light> lights(count, light);
   for (int i = 0; i < count; ++i) {
     const Double3 shift = (shifts[i] - middle) * (radius * std::sqrt((1 - 1. / count) / (2 * spread)));
-    const auto tilted = [&](Double3 axis) { return turned(axis, unit(cross(pose.forward, shift)), std::atan(length(shift)) / kRadians); };
+    const auto tilted = [&](Double3 axis) {
+      return turned(axis, unit(cross(pose.forward, shift)), std::atan(length(shift)) / kRadians);
+    };
     lights[i].matrix = sun ? matrix_from(pose.position, tilted(pose.right), tilted(pose.up), tilted(pose.forward))
                            : matrix_from(pose.position + shift, pose.right, pose.up, pose.forward);
     lights[i].intensity /= count;
@@ -97,7 +101,8 @@ struct Shadows::Blockers {
       if (world) all.insert(all.end(), world->corners().begin(), world->corners().end());
     }
     for (const auto* cards : {&casters.cards, &casters.openings}) {
-      for (const Card& card : *cards) all.insert(all.end(), {card.at(0, 0), card.at(1, 0), card.at(0, 1), card.at(1, 1)});
+      for (const Card& card : *cards)
+        all.insert(all.end(), {card.at(0, 0), card.at(1, 0), card.at(0, 1), card.at(1, 1)});
     }
     return all;
   }
@@ -121,18 +126,22 @@ SharedWorld Shadows::world_of(const std::vector<Instance>& instances) {
   return world;
 }
 
-SharedWorld Shadows::relief(const Viewpoint& view, const DepthMap& map, const Frustum& frustum, int columns, double thickness) {
+SharedWorld Shadows::relief(const Viewpoint& view, const DepthMap& map, const Frustum& frustum, int columns,
+                            double thickness) {
   const std::vector<double> key = (Key() << map << frustum << columns << thickness).numbers;
   if (used_.reliefs.contains(key)) return used_.reliefs[key];
-  const SharedWorld world = cache_.reliefs.contains(key) ? cache_.reliefs[key]
-                                : std::make_shared<World>(std::vector{relief_of(view, columns, thickness)}, known_worlds());
+  const SharedWorld world =
+      cache_.reliefs.contains(key)
+          ? cache_.reliefs[key]
+          : std::make_shared<World>(std::vector{relief_of(view, columns, thickness)}, known_worlds());
   return used_.reliefs[key] = world;
 }
 
 template <class Make>
 const std::vector<MapLayer>& Shadows::fetch(const std::vector<double>& key, Make make) {
   if (!used_.maps.contains(key)) {
-    used_.maps.emplace(key, cache_.maps.contains(key) ? cache_.maps[key] : std::make_shared<const std::vector<MapLayer>>(make()));
+    used_.maps.emplace(
+        key, cache_.maps.contains(key) ? cache_.maps[key] : std::make_shared<const std::vector<MapLayer>>(make()));
   }
   return *used_.maps[key];
 }
@@ -172,8 +181,9 @@ void Shadows::add_zones(const Light& face, const Plan& plan, const Blockers& blo
   const double blur = face.softness * (2. / 2048) * grid.width / (plan.zone.high[0] - plan.zone.low[0]);
 
   Key key;
-  key << grid.frustum << grid.width << grid.height << start << past_wall << blockers.meshes << blockers.estimate << face.shadow << plan.zone.face
-      << casters.cards << casters.openings << (casters.cards.size() + casters.openings.size() > 0 ? blur : 0);
+  key << grid.frustum << grid.width << grid.height << start << past_wall << blockers.meshes << blockers.estimate
+      << face.shadow << plan.zone.face << casters.cards << casters.openings
+      << (casters.cards.size() + casters.openings.size() > 0 ? blur : 0);
   if (plan.opening != nullptr) key << static_cast<double>(plan.opening - casters.openings.data());
   for (const SharedWorld& file : blockers.files) key << file;
   const auto make = [&] {
@@ -182,7 +192,8 @@ void Shadows::add_zones(const Light& face, const Plan& plan, const Blockers& blo
     for (const SharedWorld& file : blockers.files) file->cast(grid, start, depth.pixels());
     if (blockers.meshes) blockers.meshes->cast(grid, start, depth.pixels());
     if (blockers.estimate) blockers.estimate->cast(grid, past_wall, depth.pixels());
-    std::vector<MapLayer> layers = cast_cards(grid, std::move(depth), casters.cards, plan.opening, casters.openings, blur);
+    std::vector<MapLayer> layers =
+        cast_cards(grid, std::move(depth), casters.cards, plan.opening, casters.openings, blur);
     if (layers.back().filter.view().empty() && is_all_sky(layers.back().depth.view())) layers.back().depth = {};
     return layers;
   };
@@ -194,7 +205,8 @@ void Shadows::add_zones(const Light& face, const Plan& plan, const Blockers& blo
     const Rect& part = layer.texels;
     if (part == Rect{0, 0, grid.width, grid.height}) continue;
     const auto place = [&](int x, int y) -> Pair {
-      return {std::lerp(plan.zone.low[0], plan.zone.high[0], 1. * x / grid.width), std::lerp(plan.zone.high[1], plan.zone.low[1], 1. * y / grid.height)};
+      return {std::lerp(plan.zone.low[0], plan.zone.high[0], 1. * x / grid.width),
+              std::lerp(plan.zone.high[1], plan.zone.low[1], 1. * y / grid.height)};
     };
     zone.low = place(part.x, part.y + part.height);
     zone.high = place(part.x + part.width, part.y);
@@ -203,15 +215,18 @@ void Shadows::add_zones(const Light& face, const Plan& plan, const Blockers& blo
   }
 }
 
-std::vector<Light> Shadows::cast(const Scene& scene, const Light& light, const Casters& casters, const Casting& casting) {
+std::vector<Light> Shadows::cast(const Scene& scene, const Light& light, const Casters& casters,
+                                 const Casting& casting) {
   std::vector<Light> lights = divide_source(light, casting.maps);
   const bool has_file = !light.shadow.image.empty();
   if (casters.empty() && !casting.estimate && !(has_file && lights.size() > 1)) return {light};
   if (!sight_) sight_.emplace(scene);
   Blockers blockers{casters, world_of(casters.meshes)};
-  if (casting.estimate) blockers.estimate = relief(Viewpoint(scene), scene.plate.depth, sight_->frustum, 640, casting.thickness);
+  if (casting.estimate)
+    blockers.estimate = relief(Viewpoint(scene), scene.plate.depth, sight_->frustum, 640, casting.thickness);
   if (has_file && (lights.size() > 1 || setback_of(light) > 0)) {
-    for (const Light& face : faces_of(light)) blockers.files.push_back(relief(Viewpoint(face), face.shadow, Frustum(face), 1024, casting.thickness));
+    for (const Light& face : faces_of(light))
+      blockers.files.push_back(relief(Viewpoint(face), face.shadow, Frustum(face), 1024, casting.thickness));
   }
   const std::vector<Double3> corners = blockers.corners();
 
@@ -221,7 +236,8 @@ std::vector<Light> Shadows::cast(const Scene& scene, const Light& light, const C
     std::vector<Light> faces = faces_of(each);
     std::vector<Zone> zones;
     for (std::size_t i = 0; i < faces.size(); ++i) {
-      for (Plan& plan : plan_zones(*sight_, faces[i], corners, casters.openings, casting.resolution, faces.size() > 1 ? 1024 : 2048)) {
+      for (Plan& plan : plan_zones(*sight_, faces[i], corners, casters.openings, casting.resolution,
+                                   faces.size() > 1 ? 1024 : 2048)) {
         plan.zone.face = static_cast<int>(i);
         add_zones(faces[i], plan, blockers, zones);
       }

@@ -41,8 +41,8 @@ class Shadows {
   struct Blockers;
 
   std::shared_ptr<const World> world_of(const std::vector<Instance>& instances);
-  std::shared_ptr<const World> relief(const Viewpoint& view, const DepthMap& map,
-                                      const Frustum& frustum, int columns, double thickness);
+  std::shared_ptr<const World> relief(const Viewpoint& view, const DepthMap& map, const Frustum& frustum, int columns,
+                                      double thickness);
   [[nodiscard]] std::vector<std::shared_ptr<const World>> known_worlds() const;
   template <class Make>
   const std::vector<MapLayer>& fetch(const std::vector<double>& key, Make make);

@@ -97,7 +97,8 @@ World::World(std::vector<Instance> instances, std::span<const std::shared_ptr<co
 void World::check() const {
   const RTCError fault = rtcGetDeviceError(device_.get());
   if (fault == RTC_ERROR_OUT_OF_MEMORY) throw std::bad_alloc();
-  if (fault != RTC_ERROR_NONE) throw Error("Embree cannot trace the meshes; its error code is " + std::to_string(fault));
+  if (fault != RTC_ERROR_NONE)
+    throw Error("Embree cannot trace the meshes; its error code is " + std::to_string(fault));
 }
 
 // Robust, or light would leak between triangles.
@@ -136,7 +137,8 @@ void World::add(const Instance& instance, RTCSceneTy* hierarchy) {
   rtcGetSceneBounds(hierarchy, &box);
   for (const float x : {box.lower_x, box.upper_x}) {
     for (const float y : {box.lower_y, box.upper_y}) {
-      for (const float z : {box.lower_z, box.upper_z}) corners_.push_back(axis(3) + axis(0) * x + axis(1) * y + axis(2) * z);
+      for (const float z : {box.lower_z, box.upper_z})
+        corners_.push_back(axis(3) + axis(0) * x + axis(1) * y + axis(2) * z);
     }
   }
 }

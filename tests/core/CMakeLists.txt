@@ -31,9 +31,10 @@ add_executable(tyndall_control_tests
   noise_test.cpp
   preview_test.cpp
   ranges_test.cpp
+  shadows_test.cpp
   shaft_test.cpp
   soft_source_test.cpp
   splash_test.cpp
 )
-target_link_libraries(tyndall_control_tests PRIVATE tyndall_core_fixture)
+target_link_libraries(tyndall_control_tests PRIVATE tyndall_core_fixture tyndall_shadows)
 gtest_discover_tests(tyndall_control_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)

@@ -1,6 +1,7 @@
 // Penumbrae: of a lamp's radius, a sun's angle, and shafts that soften with distance.
 #include <numbers>
 
+#include "shadows/shadows.h"
 #include "stage.h"
 
 namespace tyndall::test {
@@ -17,7 +18,7 @@ struct SoftCase {
   LightType type;
   double size;  // the radius, or the angle
   Blockers blockers;
-  bool beyond_one_map = false;  // so large that it sees round blockers, and their penumbrae overlap
+  int maps = 1;  // more for a source so large that it sees round blockers, and their penumbrae overlap
 };
 
 std::ostream& operator<<(std::ostream& out, const SoftCase& soft) { return out << soft.name; }
@@ -85,7 +86,9 @@ TEST_P(SoftSource, IsTheMeanOfManyHardLights) {
   EXPECT_GT(hard_error, 3);
 
   (sun ? light.angle : light.radius) = soft.size;
-  sparse.lights = scene.lights;
+  ShadowCache cache;
+  Shadows shadows(cache);
+  sparse.lights = scene.lights = shadows.cast(scene, light, {}, {.maps = soft.maps});
   for (const Variant& variant : variants()) {
     const Settings& settings = variant.method.settings;
     const Job job = variant.job();
@@ -93,7 +96,7 @@ TEST_P(SoftSource, IsTheMeanOfManyHardLights) {
     const Picture got = render_light(whole ? scene : sparse, settings, job);
     const double error = score(thinned(got.view(), whole ? kStride : 1), want.view()).rms;
     RecordProperty(testing::PrintToString(variant), std::to_string(error));
-    EXPECT_LE(error, soft.beyond_one_map ? hard_error / 2 : 2) << variant;
+    EXPECT_LE(error, 2) << variant;
   }
 }
 
@@ -101,10 +104,10 @@ INSTANTIATE_TEST_SUITE_P(, SoftSource,
                          testing::Values(SoftCase{"spot_blind", LightType::spot, 0.6, Blockers::blind},
                                          SoftCase{"spot_slab", LightType::spot, 0.6, Blockers::slab},
                                          SoftCase{"wide_spot_slab", LightType::spot, 1.2, Blockers::slab},
-                                         SoftCase{"spot_solids", LightType::spot, 1.2, Blockers::solids, true},
+                                         SoftCase{"spot_solids", LightType::spot, 1.2, Blockers::solids, 8},
                                          SoftCase{"sun_blind", LightType::sun, 8, Blockers::blind},
                                          SoftCase{"sun_slab", LightType::sun, 14, Blockers::slab},
-                                         SoftCase{"sun_solids", LightType::sun, 14, Blockers::solids, true},
+                                         SoftCase{"sun_solids", LightType::sun, 14, Blockers::solids, 8},
                                          SoftCase{"small_sun_solids", LightType::sun, 7, Blockers::solids}),
                          testing::PrintToStringParamName());
 

@@ -24,6 +24,7 @@ add_executable(tyndall_io_tests
   model_test.cpp
   parameters_test.cpp
   sequence_test.cpp
+  set_test.cpp
   shot_test.cpp
   tools_test.cpp
   validate_test.cpp

@@ -62,7 +62,7 @@ TEST_F(BadInput, MisspeltKeys) {
   expect_edit_refused("channel", "chanel", {"shot.toml:3:", "mean plate.depth.channel?"});
   expect_edit_refused("name = \"key\"", "colour = 1", {"shot.toml:15: light[0].colour:", "mean light.color?"});
   expect_edit_refused("focal", "extinction", {"shot.toml:7: camera.extinction:", "mean medium.extinction?"});
-  expect_edit_refused("extinction", "thickness", {"medium takes extinction, visibility, albedo, anisotropy,"});
+  expect_edit_refused("extinction", "murk", {"medium takes extinction, visibility, albedo, anisotropy,"});
 }
 
 TEST_F(BadInput, ValuesOutOfRange) {

@@ -97,7 +97,7 @@ TEST_F(Sequences, LoadAnUnchangedMapOnce) {
   EXPECT_EQ(cookie(second).data, cookie(first).data);
   EXPECT_EQ(cookie(second).version, cookie(first).version);
   EXPECT_NE(second.scene().plate.image.version, first.scene().plate.image.version);
-  EXPECT_EQ(cache.size(), 3);
+  EXPECT_EQ(cache.images.size(), 3);
 
   write_exr("plate.exr", {{"Y", 1}});
   EXPECT_NE(cookie(Shot(source, Pass::composite, 2, cache)).version, cookie(first).version);

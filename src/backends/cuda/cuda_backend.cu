@@ -66,7 +66,9 @@ class CudaBackend final : public Gpu {
   }
 
   // Each member holds about a hundred bytes for each ray.
-  [[nodiscard]] std::size_t crew_for(const Rays& rays) const override { return std::clamp((20 << 20) / count_of(rays), 1, 8); }
+  [[nodiscard]] std::size_t crew_for(const Rays& rays) const override {
+    return std::clamp((20 << 20) / count_of(rays), 1, 8);
+  }
 
   void share(std::size_t count, const ParallelFor& threads, const CrewWork& work) override {
     while (crew_.size() + 1 < count) {

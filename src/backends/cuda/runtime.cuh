@@ -70,7 +70,8 @@ TYNDALL_FN int warp_lane() { return static_cast<int>(threadIdx.x % kWarp); }
 // Most beams use none of the dearer controls, or noise alone. Kernels compiled for those need far fewer registers.
 inline bool is_plain_but_for_noise(const Beam& beam) {
   return !beam.air.varies && !beam.shaping.active && beam.holdout_softness == 0 &&
-         beam.shadow.penumbra.layers == nullptr && !beam.shadow.layered && !beam.view.parallel && beam.filter.texels == nullptr && beam.shadow.taps <= ShadowMap::kMostTaps;
+         beam.shadow.penumbra.layers == nullptr && !beam.shadow.layered && !beam.view.parallel &&
+         beam.filter.texels == nullptr && beam.shadow.taps <= ShadowMap::kMostTaps;
 }
 
 inline bool is_plain(const Beam& beam) { return is_plain_but_for_noise(beam) && beam.air.noise_count == 0; }
@@ -84,8 +85,8 @@ TYNDALL_FN void assume_plain(const Beam& beam) {
     __builtin_assume(beam.shadow.penumbra.layers == nullptr);
     __builtin_assume(!beam.shadow.layered);
     __builtin_assume(!beam.view.parallel);
-__builtin_assume(beam.filter.texels == nullptr);
-__builtin_assume(beam.shadow.taps <= ShadowMap::kMostTaps);
+    __builtin_assume(beam.filter.texels == nullptr);
+    __builtin_assume(beam.shadow.taps <= ShadowMap::kMostTaps);
     if constexpr (!Noisy) __builtin_assume(beam.air.noise_count == 0);
   }
 }

@@ -9,8 +9,6 @@ namespace tyndall::io {
 // The first letter's turn comes first, and each is about an axis of the world.
 enum class RotationOrder { none, xyz, xzy, yxz, yzx, zxy, zyx };
 
-
-
 // The order matters only to a rotation about more than one axis.
 bool needs_order(const Vector& degrees);
 Matrix matrix_from_rotation(const Vector& position, const Vector& degrees, RotationOrder order);

@@ -39,7 +39,8 @@ double leaves(Place place) {
   constexpr int kLeaves = 64;
   static const auto kMiddles = [] {
     std::array<Place, kLeaves> middles;
-    for (int i = 0; i < kLeaves; ++i) middles.at(i) = std::polar(1.4 * std::sqrt((i + 0.5) / kLeaves), i * kGoldenTurn) + std::polar(0.06, 1.7 * i * i);
+    for (int i = 0; i < kLeaves; ++i)
+      middles.at(i) = std::polar(1.4 * std::sqrt((i + 0.5) / kLeaves), i * kGoldenTurn) + std::polar(0.06, 1.7 * i * i);
     return middles;
   }();
   double nearest = 1;

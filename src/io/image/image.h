@@ -91,7 +91,9 @@ Image crop_to_display_window(const Image& image);
 
 // Rows [first, last).
 template <class T>
-BasicImageView<T> rows_of(const BasicImageView<T>& image, int first, int last) { return image.crop({0, first, image.width, last - first}); }
+BasicImageView<T> rows_of(const BasicImageView<T>& image, int first, int last) {
+  return image.crop({0, first, image.width, last - first});
+}
 
 // Between two images of the same size.
 inline void copy_channel(const ImageView& from, int channel, const MutableImageView& to, int to_channel = 0) {

@@ -18,7 +18,6 @@ namespace {
 using Numbers = Track::Numbers;
 using Type = Literal::Type;
 
-
 constexpr auto kParts = std::to_array<std::string_view>({"keys", "table", "value", "column", "interpolation", "drift"});
 
 // Nothing for a value that cannot be interpolated.

@@ -21,7 +21,7 @@ class Animation {
   void apply(Document& document, std::optional<int> frame, double offset, double fps) const;
 
   [[nodiscard]] bool drives(const std::string& key) const;
-  
+
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
 
  private:

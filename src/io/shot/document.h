@@ -12,7 +12,8 @@
 namespace tyndall::io {
 
 // The tables of which a shot has a list.
-inline constexpr auto kLists = std::to_array<std::string_view>({"light", "volume", "mesh", "card", "opening", "matte", "anchor"});
+inline constexpr auto kLists =
+    std::to_array<std::string_view>({"light", "volume", "mesh", "card", "opening", "matte", "anchor"});
 
 // A value as it was written.
 struct Literal {

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 ImageFile& ImageLoader::open(const std::string& key, const fs::path& path) {
   return on_behalf_of(key, [&]() -> ImageFile& {
     const std::string identity = identity_of(path);
-const auto found = std::ranges::find(files_, identity, &Open::identity);
+    const auto found = std::ranges::find(files_, identity, &Open::identity);
     return (found != files_.end() ? *found : files_.emplace_back(Open{key, identity, ImageFile(path)})).file;
   });
 }

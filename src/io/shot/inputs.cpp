@@ -11,7 +11,8 @@ namespace fs = std::filesystem;
 
 fs::path Inputs::locate(const std::string& key, const std::string& name) {
   const fs::path path = source_.locate(name);
-  if (!frame_ && is_pattern(path)) throw InvalidParameter(key, path.string() + " names a sequence; choose the frames with --frames");
+  if (!frame_ && is_pattern(path))
+    throw InvalidParameter(key, path.string() + " names a sequence; choose the frames with --frames");
   if (is_pattern(path)) paths_.push_back(path);
   return at_frame(path, frame_);
 }
@@ -21,7 +22,9 @@ const Model& Inputs::open_model(const std::string& key, const std::string& name)
   return on_behalf_of(key, [&]() -> const Model& {
     const std::string identity = identity_of(path);
     if (models_.contains(identity)) return models_.at(identity);
-    const Model& model = models_.emplace(identity, cache_.models.contains(identity) ? cache_.models.at(identity) : Model(path)).first->second;
+    const Model& model =
+        models_.emplace(identity, cache_.models.contains(identity) ? cache_.models.at(identity) : Model(path))
+            .first->second;
     std::ranges::copy(model.files(), std::back_inserter(paths_));
     std::ranges::copy(model.notes(), std::back_inserter(notes));
     return model;

@@ -30,7 +30,6 @@ class NumberTable {
 
  private:
   [[nodiscard]] double parse(const std::string& cell, int line) const;
-  
 
   std::string file_;
   char separator_ = ' ';

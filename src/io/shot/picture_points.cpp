@@ -13,7 +13,9 @@ namespace {
 
 using Corners = std::array<Double3, 4>;  // in the order of Corner
 
-Double3 point_at(const Frustum& camera, Pair at, double depth) { return camera.point_at({2 * at[0] - 1, 1 - 2 * at[1], depth}); }
+Double3 point_at(const Frustum& camera, Pair at, double depth) {
+  return camera.point_at({2 * at[0] - 1, 1 - 2 * at[1], depth});
+}
 
 // As a depth, which may be negative or infinite.
 double crossing(const Frustum& camera, Pair at, const HalfSpace& plane) {
@@ -56,7 +58,8 @@ Corners parallelogram_at_depth_one(const Frustum& camera, const std::array<Pair,
   Corners corners{};
   for (std::size_t i = 0; i < 4; ++i) {
     const double depth = 2 * area(i) / (area(0) + area(2));
-    if (!(depth > 1e-6)) throw Error("its corners must go round it in order: top left, top right, bottom right, bottom left");
+    if (!(depth > 1e-6))
+      throw Error("its corners must go round it in order: top left, top right, bottom right, bottom left");
     corners[i] = point_at(camera, seen[i], camera.parallel ? 1 : depth);
   }
   return corners;
@@ -72,11 +75,13 @@ Corners on_wall(const std::string& key, const Scene& scene, const std::array<Pai
   }
   const Card plane = card_through(wall);
   const Frustum camera(scene);
-  for (std::size_t i = 0; i < 4; ++i) wall[i] = point_at(camera, seen[i], crossing(camera, seen[i], half_space(plane.normal(), plane.corner)));
+  for (std::size_t i = 0; i < 4; ++i)
+    wall[i] = point_at(camera, seen[i], crossing(camera, seen[i], half_space(plane.normal(), plane.corner)));
   return wall;
 }
 
-const Card& opening_of(const ShotFile& shot, const std::string& prefix, const Aim& aim, std::span<const Card> openings) {
+const Card& opening_of(const ShotFile& shot, const std::string& prefix, const Aim& aim,
+                       std::span<const Card> openings) {
   const auto named = std::ranges::find(shot.openings, aim.opening, &SheetSource::name);
   if (aim.opening.empty() ? openings.size() == 1 : named != shot.openings.end()) {
     return openings[aim.opening.empty() ? 0 : named - shot.openings.begin()];
@@ -91,20 +96,25 @@ const Card& opening_of(const ShotFile& shot, const std::string& prefix, const Ai
 
 std::optional<HalfSpace> ground_of(const ShotFile& shot) {
   if (!shot.setup.ground) return {};
-  if (shot.setup.up == UpAxis::none) throw InvalidParameter("ground.height", R"(needs the world's up axis; set world.up to "y" or "z")");
+  if (shot.setup.up == UpAxis::none)
+    throw InvalidParameter("ground.height", R"(needs the world's up axis; set world.up to "y" or "z")");
   return HalfSpace{to_vector(kWorldAxes.at(static_cast<std::size_t>(shot.setup.up))), -*shot.setup.ground};
 }
 
 bool is_in_picture(const Document& document, const std::string& prefix) {
-  return std::ranges::any_of(kCorners, [&](std::string_view key) { return document.find(prefix + std::string(key)) != nullptr; });
+  return std::ranges::any_of(kCorners,
+                             [&](std::string_view key) { return document.find(prefix + std::string(key)) != nullptr; });
 }
 
-Card place_sheet(const Document& document, const std::string& prefix, const SheetSource& sheet, const Scene& scene, bool has_walls) {
+Card place_sheet(const Document& document, const std::string& prefix, const SheetSource& sheet, const Scene& scene,
+                 bool has_walls) {
   const auto typed = [&](std::string_view key) { return document.find(prefix + std::string(key)) != nullptr; };
   if (!is_in_picture(document, prefix)) {
-    if (!typed("center")) throw InvalidParameter(prefix + "center", "is missing; add it, or four corners in the picture");
+    if (!typed("center"))
+      throw InvalidParameter(prefix + "center", "is missing; add it, or four corners in the picture");
     const auto [x, y, z] = turned_axes(sheet.rotation);
-    return {to_double3(sheet.center) - (x * sheet.size[0] + y * sheet.size[1]) * 0.5, x * sheet.size[0], y * sheet.size[1]};
+    return {to_double3(sheet.center) - (x * sheet.size[0] + y * sheet.size[1]) * 0.5, x * sheet.size[0],
+            y * sheet.size[1]};
   }
   for (const std::string_view corner : kCorners) {
     if (!typed(corner)) throw InvalidParameter(prefix + std::string(corner), "is missing; all four corners are needed");
@@ -113,7 +123,9 @@ Card place_sheet(const Document& document, const std::string& prefix, const Shee
   const std::array seen = {sheet.top_left, sheet.top_right, sheet.bottom_right, sheet.bottom_left};
   Corners corners = on_behalf_of(prefix + "top_left", [&] { return parallelogram_at_depth_one(camera, seen); });
   if (sheet.distance == 0 && (!typed("size") || camera.parallel)) {
-    if (!has_walls) throw InvalidParameter(prefix + "distance", "is missing, and no depth pass tells it; add it, or the width as `size`");
+    if (!has_walls)
+      throw InvalidParameter(prefix + "distance",
+                             "is missing, and no depth pass tells it; add it, or the width as `size`");
     return card_through(on_wall(prefix + "distance", scene, seen));
   }
   const double distance = sheet.distance > 0 ? sheet.distance : sheet.size[0] / length(card_through(corners).across);
@@ -121,7 +133,8 @@ Card place_sheet(const Document& document, const std::string& prefix, const Shee
   return card_through(corners);
 }
 
-Matrix aim_light(const Document& document, const ShotFile& shot, std::size_t index, const Scene& scene, std::span<const Card> openings) {
+Matrix aim_light(const Document& document, const ShotFile& shot, std::size_t index, const Scene& scene,
+                 std::span<const Card> openings) {
   const std::string prefix = light_prefix(index);
   const auto typed = [&](const char* key) { return document.find(prefix + key) != nullptr; };
   const Aim& aim = shot.lights[index].aim;
@@ -129,9 +142,11 @@ Matrix aim_light(const Document& document, const ShotFile& shot, std::size_t ind
   const Frustum camera(scene);
   const bool sun = shot.scene.lights[index].type == LightType::sun;
   if (!typed("position") && !typed("in_picture") && !typed("corner")) {
-    throw InvalidParameter(prefix + "patch", "needs a place for the light to come from: a position, `in_picture` or a corner");
+    throw InvalidParameter(prefix + "patch",
+                           "needs a place for the light to come from: a position, `in_picture` or a corner");
   }
-  if (!sun && !typed("position") && aim.distance == 0) throw InvalidParameter(prefix + "distance", "is missing; a lamp needs it");
+  if (!sun && !typed("position") && aim.distance == 0)
+    throw InvalidParameter(prefix + "distance", "is missing; a lamp needs it");
   if (typed("rotation") || typed("pan") || typed("tilt") || (typed("corner") && !typed("patch"))) {
     throw InvalidParameter(prefix + "patch", "is missing; a light that is placed by the picture is aimed by a patch");
   }
@@ -139,7 +154,8 @@ Matrix aim_light(const Document& document, const ShotFile& shot, std::size_t ind
   Double3 to = typed("target") ? to_double3(placement.target) : point_at(camera, aim.in_picture, 0);
   if (const auto ground = ground_of(shot); typed("patch") && ground) {
     const double depth = crossing(camera, aim.patch, *ground);
-    if (!(depth > 0 && depth < 1e9)) throw InvalidParameter(prefix + "patch", "is above the horizon; put it on the ground");
+    if (!(depth > 0 && depth < 1e9))
+      throw InvalidParameter(prefix + "patch", "is above the horizon; put it on the ground");
     to = point_at(camera, aim.patch, depth);
   } else if (typed("patch")) {
     to = surface_at(prefix + "patch", scene, aim.patch, "put it on a surface");
@@ -154,7 +170,8 @@ Matrix aim_light(const Document& document, const ShotFile& shot, std::size_t ind
     const Card& opening = opening_of(shot, prefix, aim, openings);
     const auto corner = static_cast<int>(aim.corner);
     const Double3 through = opening.at(corner == 1 || corner == 2 ? 1 : 0, corner < 2 ? 1 : 0);
-    const Double3 back = unit(through - to) * (aim.distance > 0 ? aim.distance : 10 * length(opening.across + opening.up));
+    const Double3 back =
+        unit(through - to) * (aim.distance > 0 ? aim.distance : 10 * length(opening.across + opening.up));
     from = (sun ? opening.at(0.5, 0.5) : through) + back;
     to = from - back;
   }
@@ -162,7 +179,8 @@ Matrix aim_light(const Document& document, const ShotFile& shot, std::size_t ind
 }
 
 Image fit_to_anchors(const Image& depth, DepthKind kind, const Frustum& camera, std::span<const Anchor> anchors) {
-  if (kind != DepthKind::inverse && kind != DepthKind::z) throw Error(R"(anchors fit depth of the kind "inverse" or "z")");
+  if (kind != DepthKind::inverse && kind != DepthKind::z)
+    throw Error(R"(anchors fit depth of the kind "inverse" or "z")");
   const ImageView stored = depth.view();
   const auto read = [&](int x, int y) {
     const float value = *stored.at(std::clamp(x, 0, stored.width - 1), std::clamp(y, 0, stored.height - 1));
@@ -188,9 +206,11 @@ Image fit_to_anchors(const Image& depth, DepthKind kind, const Frustum& camera, 
   }
   if (count < 2) throw Error(fmt::format("two anchors must be in the picture, and {} is", count == 0 ? "none" : "one"));
   const double spread = weights * xxs - xs * xs;
-  if (!(spread > 1e-10 * xs * xs)) throw Error("the depth pass has one value at all the anchors; put one near and one far");
+  if (!(spread > 1e-10 * xs * xs))
+    throw Error("the depth pass has one value at all the anchors; put one near and one far");
   const double gain = (weights * xys - xs * ys) / spread;
-  if (!(gain > 0)) throw Error("the depth pass has the anchors in the other order of distance; check them, and plate.depth.kind");
+  if (!(gain > 0))
+    throw Error("the depth pass has the anchors in the other order of distance; check them, and plate.depth.kind");
   const double offset = (ys - gain * xs) / weights;
 
   Image fitted = depth;

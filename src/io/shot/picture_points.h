@@ -18,10 +18,12 @@ std::optional<HalfSpace> ground_of(const ShotFile& shot);
 // The rectangle of a card or an opening under `prefix`. One with corners in the picture needs the scene's depth pass;
 // `has_walls` is whether that can tell its distance.
 bool is_in_picture(const Document& document, const std::string& prefix);
-Card place_sheet(const Document& document, const std::string& prefix, const SheetSource& sheet, const Scene& scene, bool has_walls);
+Card place_sheet(const Document& document, const std::string& prefix, const SheetSource& sheet, const Scene& scene,
+                 bool has_walls);
 
 // The matrix of a light that has `in_picture`, a `corner` or a `patch`.
-Matrix aim_light(const Document& document, const ShotFile& shot, std::size_t index, const Scene& scene, std::span<const Card> openings);
+Matrix aim_light(const Document& document, const ShotFile& shot, std::size_t index, const Scene& scene,
+                 std::span<const Card> openings);
 
 // Relative depth, scaled and shifted so that it meets the anchors. It keeps its kind.
 Image fit_to_anchors(const Image& depth, DepthKind kind, const Frustum& camera, std::span<const Anchor> anchors);

@@ -20,7 +20,8 @@ class Keys {
     throw InvalidParameter(prefix_ + key, problem);
   }
 
-  void place(const Placement& typed, const Aim& aim, const Evidence& evidence, const ShotFile& shot, Matrix& matrix) const {
+  void place(const Placement& typed, const Aim& aim, const Evidence& evidence, const ShotFile& shot,
+             Matrix& matrix) const {
     if (has("matrix") || is_aimed_by_picture(document_, prefix_)) return;
     if (evidence.header) {
       if (!evidence.header->fault.empty()) fail("from", evidence.file + " " + evidence.header->fault);
@@ -48,7 +49,8 @@ class Keys {
 
   [[nodiscard]] Matrix typed_pose(const Placement& typed, const Aim& aim, const ShotFile& shot) const {
     if (!has("position")) fail("position", "is missing; add it, as [x, y, z]");
-    if (is_point() && !has("rotation") && !has("target")) return matrix_from_rotation(typed.position, {}, RotationOrder::xyz);
+    if (is_point() && !has("rotation") && !has("target"))
+      return matrix_from_rotation(typed.position, {}, RotationOrder::xyz);
     if (has("rotation")) {
       if (typed.rotation_order == RotationOrder::none && needs_order(typed.rotation)) {
         fail("rotation_order",
@@ -58,8 +60,10 @@ class Keys {
       return matrix_from_rotation(typed.position, typed.rotation, typed.rotation_order);
     }
     if (has("pan") || has("tilt")) {
-      if (shot.setup.up == UpAxis::none) fail(has("pan") ? "pan" : "tilt", R"(needs the world's up axis; set world.up to "y" or "z")");
-      const Vector turns = shot.setup.up == UpAxis::z ? Vector{aim.tilt, 0, aim.pan} : Vector{aim.tilt - 90, aim.pan, 0};
+      if (shot.setup.up == UpAxis::none)
+        fail(has("pan") ? "pan" : "tilt", R"(needs the world's up axis; set world.up to "y" or "z")");
+      const Vector turns =
+          shot.setup.up == UpAxis::z ? Vector{aim.tilt, 0, aim.pan} : Vector{aim.tilt - 90, aim.pan, 0};
       return matrix_from_rotation(typed.position, turns, RotationOrder::xyz);
     }
     if (!has("target")) fail("target", "is missing; a position needs a target or a rotation");
@@ -74,8 +78,8 @@ class Keys {
 
 // A model's camera or light, where the shot's mesh of the same file has put it.
 template <class Node>
-Node find_node(const Keys& keys, const char* kind, const Placement& typed, const std::string& own_name, const ShotFile& shot,
-               double frame, const std::function<std::vector<Node>(double)>& nodes_at) {
+Node find_node(const Keys& keys, const char* kind, const Placement& typed, const std::string& own_name,
+               const ShotFile& shot, double frame, const std::function<std::vector<Node>(double)>& nodes_at) {
   const auto mesh = std::ranges::find(shot.meshes, typed.from, &MeshSource::file);
   const MeshSource source = mesh == shot.meshes.end() ? MeshSource() : *mesh;
   const std::vector<Node> nodes = nodes_at((frame - source.start) / shot.setup.sequence.fps);
@@ -85,7 +89,8 @@ Node find_node(const Keys& keys, const char* kind, const Placement& typed, const
     if (nodes.empty()) keys.fail("from", fmt::format("{} has no {}s; export them too", typed.from, kind));
     std::vector<std::string> names;
     for (const Node& node : nodes) names.push_back(fmt::format("\"{}\"", node.name));
-    const std::string fault = typed.node.empty() ? fmt::format("several {}s", kind) : fmt::format("no {} \"{}\"", kind, typed.node);
+    const std::string fault =
+        typed.node.empty() ? fmt::format("several {}s", kind) : fmt::format("no {} \"{}\"", kind, typed.node);
     keys.fail("node", fmt::format("{} has {}; choose one of {}", typed.from, fault, join(names)));
   }
   Node node = *found;
@@ -94,16 +99,19 @@ Node find_node(const Keys& keys, const char* kind, const Placement& typed, const
 }
 
 HeaderCamera camera_in_model(const Keys& keys, const Evidence& evidence, double frame, const ShotFile& shot) {
-  const auto camera = find_node<ModelCamera>(keys, "camera", shot.camera, {}, shot, frame, [&](double seconds) { return evidence.model->cameras_at(seconds); });
+  const auto camera = find_node<ModelCamera>(keys, "camera", shot.camera, {}, shot, frame,
+                                             [&](double seconds) { return evidence.model->cameras_at(seconds); });
   const double width = camera.width ? *camera.width : camera.height.value_or(1) * evidence.picture.aspect();
   const double scale = camera.orthographic ? length(Pose::column(camera.matrix, 0)) : 1;
   return {.matrix = camera.matrix, .lens = Lens{camera.orthographic, width * scale}};
 }
 
 // What is typed wins.
-HeaderCamera take_light_from_model(const Keys& keys, const Model& model, double frame, ShotFile& shot, std::size_t index) {
+HeaderCamera take_light_from_model(const Keys& keys, const Model& model, double frame, ShotFile& shot,
+                                   std::size_t index) {
   Light& light = shot.scene.lights[index];
-  const auto found = find_node<ModelLight>(keys, "light", shot.lights[index].placement, light.name, shot, frame, [&](double seconds) { return model.lights_at(seconds); });
+  const auto found = find_node<ModelLight>(keys, "light", shot.lights[index].placement, light.name, shot, frame,
+                                           [&](double seconds) { return model.lights_at(seconds); });
   if (!keys.has("type")) light.type = static_cast<LightType>(found.kind);
   if (!keys.has("color")) light.color = found.color;
   if (!keys.has("intensity")) light.intensity = found.intensity;
@@ -125,7 +133,8 @@ std::string no_lens(const Evidence& evidence, const char* remedy) {
 
 bool needs_header(const Document& document, const std::string& prefix) {
   const Keys keys(document, prefix);
-  return !keys.has("matrix") && !keys.has("position") && !keys.has("target") && !keys.has("rotation") && !is_aimed_by_picture(document, prefix);
+  return !keys.has("matrix") && !keys.has("position") && !keys.has("target") && !keys.has("rotation") &&
+         !is_aimed_by_picture(document, prefix);
 }
 
 bool is_aimed_by_picture(const Document& document, const std::string& prefix) {
@@ -135,11 +144,12 @@ bool is_aimed_by_picture(const Document& document, const std::string& prefix) {
 
 void place_camera(const Document& document, Evidence evidence, double frame, ShotFile& shot) {
   const Keys keys(document, "camera.");
- if (evidence.model != nullptr) evidence.header = camera_in_model(keys, evidence, frame, shot);
+  if (evidence.model != nullptr) evidence.header = camera_in_model(keys, evidence, frame, shot);
   Camera& camera = shot.scene.camera;
   if (evidence.header && shot.setup.up == UpAxis::none) shot.setup.up = evidence.header->up;
   // Where all else is placed by the picture, the camera's own space will do for the world.
-  bool at_origin = needs_header(document, "camera.") && !evidence.header && !keys.has("from") && shot.meshes.empty() && !shot.lights.empty();
+  bool at_origin = needs_header(document, "camera.") && !evidence.header && !keys.has("from") && shot.meshes.empty() &&
+                   !shot.lights.empty();
   for (std::size_t i = 0; i < shot.lights.size(); ++i) {
     const Keys light(document, light_prefix(i));
     at_origin = at_origin && (light.has("in_picture") || light.has("corner"));
@@ -168,7 +178,7 @@ void place_camera(const Document& document, Evidence evidence, double frame, Sho
 
 void place_light(const Document& document, Evidence evidence, double frame, ShotFile& shot, std::size_t index) {
   const Keys keys(document, light_prefix(index));
- if (evidence.model != nullptr) evidence.header = take_light_from_model(keys, *evidence.model, frame, shot, index);
+  if (evidence.model != nullptr) evidence.header = take_light_from_model(keys, *evidence.model, frame, shot, index);
   Light& light = shot.scene.lights[index];
   const Placement& typed = shot.lights[index].placement;
   keys.place(typed, shot.lights[index].aim, evidence, shot, light.matrix);

@@ -13,9 +13,9 @@ namespace tyndall::io {
 
 // What the images say of one camera or light.
 struct Evidence {
-  std::string file{};                   // whose header was searched
+  std::string file{};                    // whose header was searched
   std::optional<HeaderCamera> header{};  // none where the shot places it itself
-  Frame picture = plain_frame(1, 1);   // the plate or the shadow map
+  Frame picture = plain_frame(1, 1);     // the plate or the shadow map
   bool has_map = false;
   const Model* model = nullptr;  // in place of a header
 };

@@ -7,6 +7,7 @@
 
 #include "io/shot/literal.h"
 #include "io/shot/number_table.h"
+#include "io/shot/schema.h"
 #include "io/text.h"
 
 namespace tyndall::io {
@@ -46,7 +47,8 @@ std::vector<Field> known_fields() {
 // "Target X (m)" is target_x.
 std::string plain_name(const std::string& title) {
   std::string name = lower_case(trim(title.substr(0, title.find_first_of("(["))));
-  std::ranges::replace_if(name, [](char letter) { return letter == ' ' || letter == '.' || letter == '-'; }, '_');
+  std::ranges::replace_if(
+      name, [](char letter) { return letter == ' ' || letter == '.' || letter == '-'; }, '_');
   return name;
 }
 
@@ -55,7 +57,8 @@ Literal word(const std::string& text) { return {Type::string, 0, text, {}}; }
 
 class RigTable {
  public:
-  RigTable(const std::filesystem::path& path, std::vector<std::string>& notes) : file_(path.string()), table_(path, NumberTable::Rows::any) {
+  RigTable(const std::filesystem::path& path, std::vector<std::string>& notes)
+      : file_(path.string()), table_(path, NumberTable::Rows::any) {
     std::vector<std::string> names(table_.names().size());
     std::ranges::transform(table_.names(), names.begin(), plain_name);
     std::vector<std::string> known;
@@ -66,9 +69,11 @@ class RigTable {
     for (const std::string& name : names) {
       if (name.empty() || std::ranges::count(known, name) > 0) continue;
       const auto near = name.size() > 3 ? nearest(name, known) : std::nullopt;
-      notes.push_back(fmt::format("{}: the column \"{}\" is not used{}", file_, name, near ? "; did you mean " + *near + "?" : ""));
+      notes.push_back(
+          fmt::format("{}: the column \"{}\" is not used{}", file_, name, near ? "; did you mean " + *near + "?" : ""));
     }
-    if (fields_.empty() || fields_.front().key != "name") throw Error(file_ + " has no column \"name\"; each row needs its fixture's");
+    if (fields_.empty() || fields_.front().key != "name")
+      throw Error(file_ + " has no column \"name\"; each row needs its fixture's");
 
     std::vector<Row> rows = table_.rows();
     std::ranges::sort(rows, {}, &Row::line);
@@ -79,7 +84,8 @@ class RigTable {
   }
 
   // Into the light under `prefix`, unless the command line has set the same key.
-  void write(const std::string& fixture, const std::string& prefix, const Literal& interpolation, Document& document) const {
+  void write(const std::string& fixture, const std::string& prefix, const Literal& interpolation,
+             Document& document) const {
     document.put(prefix + "name", word(fixture));
     for (const Field& field : std::span(fields_).subspan(1)) {
       std::vector<Literal> keys;
@@ -88,7 +94,8 @@ class RigTable {
         const auto is_blank = [&](std::size_t column) { return row.cells[column].empty(); };
         if (name_of(row) != fixture || std::ranges::all_of(field.columns, is_blank)) continue;
         if (!keys.empty() && keys.back().items[0].number == row.frame) {
-          table_.fail(row.line, fmt::format("{} has its {} for this frame on line {} too; keep one", fixture, field.key, line));
+          table_.fail(row.line,
+                      fmt::format("{} has its {} for this frame on line {} too; keep one", fixture, field.key, line));
         }
         line = row.line;
         keys.push_back(list_of({number_literal(row.frame), checked(field, row)}));
@@ -110,12 +117,15 @@ class RigTable {
 
   void add_field(Field& field, const std::vector<std::string>& names) {
     for (const std::string& name : field.names) {
-      if (std::ranges::count(names, name) > 1) throw Error(fmt::format("{} has two columns \"{}\"; keep one", file_, name));
+      if (std::ranges::count(names, name) > 1)
+        throw Error(fmt::format("{} has two columns \"{}\"; keep one", file_, name));
       if (std::ranges::count(names, name) == 1) field.columns.push_back(std::ranges::find(names, name) - names.begin());
     }
     if (field.columns.empty()) return;
-    if (field.columns.size() < field.names.size()) throw Error(fmt::format("{} needs all of the columns {}", file_, join(field.names)));
-    if (std::ranges::count(fields_, field.key, &Field::key) > 0) throw Error(fmt::format("{} gives the {} twice; keep one", file_, field.key));
+    if (field.columns.size() < field.names.size())
+      throw Error(fmt::format("{} needs all of the columns {}", file_, join(field.names)));
+    if (std::ranges::count(fields_, field.key, &Field::key) > 0)
+      throw Error(fmt::format("{} gives the {} twice; keep one", file_, field.key));
     fields_.push_back(field);
   }
 
@@ -141,7 +151,8 @@ class RigTable {
     std::vector<Literal> numbers;
     for (const std::size_t column : field.columns) {
       numbers.push_back(number_literal(table_.number(row, column)));
-      if (field.key == "color" && numbers.back().number > 1) table_.fail(row.line, "a colour's parts are 0 to 1, or 0% to 100%");
+      if (field.key == "color" && numbers.back().number > 1)
+        table_.fail(row.line, "a colour's parts are 0 to 1, or 0% to 100%");
     }
     return numbers.size() == 1 ? numbers[0] : list_of(numbers);
   }
@@ -165,7 +176,9 @@ class RigTable {
 
 // What the table gives replaces the light's own other way of saying it.
 void drop_rivals(Document& document, const std::string& prefix, const std::string& table) {
-  const auto from_table = [&](const char* key) { return document.find(prefix + key) != nullptr && document.entries().at(prefix + key).origin.starts_with(table); };
+  const auto from_table = [&](const char* key) {
+    return document.find(prefix + key) != nullptr && document.entries().at(prefix + key).origin.starts_with(table);
+  };
   const auto aims = {"target", "rotation", "pan", "tilt", "patch"};
   if (std::ranges::none_of(aims, from_table)) return;
   const bool turned = from_table("pan") || from_table("tilt");
@@ -186,7 +199,8 @@ void expand_rigs(Document& document, const std::filesystem::path& folder, std::v
     const std::string key = light + ".rig.file";
     if (document.find(key) == nullptr) throw InvalidParameter(key, R"(is missing; write rig = { file = "cues.csv" })");
     const std::filesystem::path path = files.emplace_back(folder / std::get<std::string>(value_of(document, key)));
-    const Literal interpolation = word(std::string(kInterpolations.at(std::get<Choice>(value_of(document, light + ".rig.interpolation")).index)));
+    const Literal interpolation =
+        word(std::string(kInterpolations.at(std::get<Choice>(value_of(document, light + ".rig.interpolation")).index)));
     // Any other key is left to be reported.
     for (const char* own : {".rig.file", ".rig.interpolation"}) document.erase(light + own);
     if (document.below(light + ".rig").size() == 1) document.erase(light + ".rig");

@@ -157,7 +157,8 @@ constexpr auto kLightSourceParameters = std::to_array<Parameter<LightSources>>({
 // clang-format on
 
 template <class Owner>
-void append(std::vector<Key>& keys, std::span<const Parameter<Owner>> table, const std::string& prefix = {}, const Owner& defaults = {}) {
+void append(std::vector<Key>& keys, std::span<const Parameter<Owner>> table, const std::string& prefix = {},
+            const Owner& defaults = {}) {
   for (const auto& [member, info] : table) keys.push_back({prefix + std::string(info.key), info, member.get(defaults)});
 }
 

@@ -46,7 +46,8 @@ struct Placement {
 };
 
 enum class Corner { top_left, top_right, bottom_right, bottom_left };
-inline constexpr auto kCorners = std::to_array<std::string_view>({"top_left", "top_right", "bottom_right", "bottom_left"});
+inline constexpr auto kCorners =
+    std::to_array<std::string_view>({"top_left", "top_right", "bottom_right", "bottom_left"});
 
 // The ways of placing a light that a camera does not have.
 struct Aim {

@@ -10,16 +10,20 @@
 namespace tyndall::io {
 namespace {
 
-bool is_named(const Light& light, std::string_view name) { return trim(name) == light.name || trim(name) == light.group; }
+bool is_named(const Light& light, std::string_view name) {
+  return trim(name) == light.name || trim(name) == light.group;
+}
 
 bool shadows(const std::string& lights, const Light& light) {
-  return lights.empty() || std::ranges::any_of(split(lights, ','), [&](const std::string& name) { return is_named(light, name); });
+  return lights.empty() ||
+         std::ranges::any_of(split(lights, ','), [&](const std::string& name) { return is_named(light, name); });
 }
 
 // A lamp on the camera's side of a window is in the room.
 bool is_outside(const Light& light, const Card& opening, const Camera& camera) {
   const HalfSpace wall = half_space(opening.normal(), opening.corner);
-  return light.type == LightType::sun || height_in(wall, Pose(light.matrix).position) * height_in(wall, Pose(camera.matrix).position) < 0;
+  return light.type == LightType::sun ||
+         height_in(wall, Pose(light.matrix).position) * height_in(wall, Pose(camera.matrix).position) < 0;
 }
 
 // As RGBA. Alpha that is 1 everywhere says nothing, so the picture's brightness is the matte.
@@ -48,7 +52,8 @@ Set::Set(const Document& document, ShotFile& shot, Inputs& inputs, std::optional
     check_lights(prefix, source.lights);
     const Model& model = inputs.open_model(prefix + "file", source.file);
     if (shot.setup.up == UpAxis::none && source.rotation == Vector{}) shot.setup.up = model.up();
-    if (!model.has_meshes()) throw InvalidParameter(prefix + "file", source.file + " has no triangles; export its meshes too");
+    if (!model.has_meshes())
+      throw InvalidParameter(prefix + "file", source.file + " has no triangles; export its meshes too");
     std::vector<Instance>& instances = meshes_.emplace_back(on_behalf_of(prefix + "file", [&] {
       return model.instances_at((frame.value_or(0) - source.start) / shot.setup.sequence.fps);
     }));
@@ -100,7 +105,8 @@ void Set::place(bool casts_depth) {
     for (std::size_t i = 0; i < sheets.size(); ++i) {
       const std::string prefix = item_key(list, i) + ".";
       if (!with_those_in_picture && is_in_picture(document_, prefix)) continue;
-      cards.push_back(dressed(place_sheet(document_, prefix, sheets[i], scene, !casts_depth || !meshes_.empty()), prefix, sheets[i]));
+      cards.push_back(dressed(place_sheet(document_, prefix, sheets[i], scene, !casts_depth || !meshes_.empty()),
+                              prefix, sheets[i]));
     }
     return cards;
   };
@@ -116,7 +122,8 @@ void Set::place(bool casts_depth) {
   for (const SheetSource& matte : shot_.mattes) {
     const std::string prefix = item_key("matte", mattes_.size()) + ".";
     check_range(prefix + "distance", matte.distance, {.min = 0, .excludes_min = true});
-    if (!scene.plate.samples.empty()) throw InvalidParameter(prefix + "file", "cannot be added to a deep depth pass; merge it into that");
+    if (!scene.plate.samples.empty())
+      throw InvalidParameter(prefix + "file", "cannot be added to a deep depth pass; merge it into that");
     const auto at = [&](double u, double v) { return camera.point_at({u, v, matte.distance}); };
     mattes_.push_back(dressed({at(-1, -1), at(1, -1) - at(-1, -1), at(-1, 1) - at(-1, -1)}, prefix, matte));
   }
@@ -134,7 +141,8 @@ Casters Set::casters_of(const Light& light) const {
   }
   for (std::size_t i = 0; i < openings_.size(); ++i) {
     const std::string& lights = shot_.openings[i].lights;
-    if (lights.empty() ? is_outside(light, openings_[i], shot_.scene.camera) : shadows(lights, light)) casters.openings.push_back(openings_[i]);
+    if (lights.empty() ? is_outside(light, openings_[i], shot_.scene.camera) : shadows(lights, light))
+      casters.openings.push_back(openings_[i]);
   }
   return casters;
 }
@@ -148,9 +156,12 @@ SetImages Set::cast(std::vector<std::size_t>& origins) {
     Light light = scene.lights[i];
     const auto typed = [&](const char* key) { return document_.find(light_prefix(sources[i]) + key) != nullptr; };
     // With nothing to give it a picture, a sun fills all space.
-    if (light.shadow.image.empty() && light.cookie.image.empty() && !typed("width") && !typed("outside")) light.outside = Outside::lit;
+    if (light.shadow.image.empty() && light.cookie.image.empty() && !typed("width") && !typed("outside"))
+      light.outside = Outside::lit;
     const bool shines = light.intensity * light.dimmer > 0;
-    for (const Light& made : shines ? shadows_.cast(scene, light, source.casters ? casters_of(light) : Casters(), source.casting) : std::vector{light}) {
+    for (const Light& made :
+         shines ? shadows_.cast(scene, light, source.casters ? casters_of(light) : Casters(), source.casting)
+                : std::vector{light}) {
       lights.push_back(made.zones.empty() ? scene.lights[i] : made);
       origins.push_back(sources[i]);
     }

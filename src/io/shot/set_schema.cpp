@@ -6,8 +6,10 @@ namespace tyndall::io {
 namespace {
 
 constexpr std::string_view kNameHelp = "A name of its own, by which the command line can address it.";
-constexpr std::string_view kLightsHelp = "The names or groups of the lights that it shadows, with commas between. Left out, all.";
-constexpr std::string_view kMatteChannelHelp = "The matte's channel. Left out, the file's alpha, or else its brightness.";
+constexpr std::string_view kLightsHelp =
+    "The names or groups of the lights that it shadows, with commas between. Left out, all.";
+constexpr std::string_view kMatteChannelHelp =
+    "The matte's channel. Left out, the file's alpha, or else its brightness.";
 
 // clang-format off
 constexpr auto kMeshParameters = std::to_array<Parameter<MeshSource>>({
@@ -132,7 +134,9 @@ Matrix MeshSource::moved(const Matrix& matrix) const {
 
 std::span<const Parameter<MeshSource>> mesh_parameters() { return kMeshParameters; }
 std::span<const Parameter<SheetSource>> card_parameters() { return kCardParameters; }
-std::span<const Parameter<SheetSource>> opening_parameters() { return std::span(kOpeningParameters).first(kOpeningParameters.size() - 1); }
+std::span<const Parameter<SheetSource>> opening_parameters() {
+  return std::span(kOpeningParameters).first(kOpeningParameters.size() - 1);
+}
 std::span<const Parameter<SheetSource>> matte_parameters() { return kMatteParameters; }
 std::span<const Parameter<Anchor>> anchor_parameters() { return kAnchorParameters; }
 

@@ -75,8 +75,8 @@ void check_has_file(const Document& document, const std::string& table, std::ini
   const auto needs_file = [&](const auto& entry) {
     return !entry.first.empty() && std::ranges::count(needless, entry.first) == 0;
   };
-  if (document.find(table) != nullptr && document.find(table + ".file") == nullptr && document.find(table + ".gobo") == nullptr &&
-      std::ranges::any_of(document.below(table), needs_file)) {
+  if (document.find(table) != nullptr && document.find(table + ".file") == nullptr &&
+      document.find(table + ".gobo") == nullptr && std::ranges::any_of(document.below(table), needs_file)) {
     throw InvalidParameter(table + ".file", "is missing; name the image, or remove " + schema_name(table));
   }
 }
@@ -100,9 +100,11 @@ std::vector<Item> read_list(const Document& document, std::string_view list, std
   for (std::size_t i = 0; i < document.count(list); ++i) {
     const std::string prefix = item_key(list, i) + ".";
     read_item(document, list, table, items, defaults);
-    for (const auto& [member, info] : table) check_value(prefix + std::string(info.key), member.get(items.back()), info);
+    for (const auto& [member, info] : table)
+      check_value(prefix + std::string(info.key), member.get(items.back()), info);
     for (const char* key : needed) {
-      if (document.find(prefix + key) == nullptr) throw InvalidParameter(prefix + key, fmt::format("is missing; each [[{}]] needs it", list));
+      if (document.find(prefix + key) == nullptr)
+        throw InvalidParameter(prefix + key, fmt::format("is missing; each [[{}]] needs it", list));
     }
   }
   return items;
@@ -134,7 +136,8 @@ void choose_among_rivals(Document& document) {
   choose(document, "medium.", {{"extinction"}, {"visibility"}});
   for (std::size_t i = 0; i <= document.count("light"); ++i) {
     const std::string prefix = i == 0 ? "camera." : light_prefix(i - 1);
-    choose(document, prefix, {{"matrix"}, {"position", "in_picture", "corner", "target", "rotation", "pan", "tilt", "patch"}, {"from"}});
+    choose(document, prefix,
+           {{"matrix"}, {"position", "in_picture", "corner", "target", "rotation", "pan", "tilt", "patch"}, {"from"}});
     choose(document, prefix, {{"position"}, {"in_picture"}, {"corner"}});
     choose(document, prefix, {{"target"}, {"rotation"}, {"pan", "tilt"}, {"patch"}});
     choose(document, prefix, {{"focal"}, {"fov"}, {"vertical_fov"}});
@@ -142,7 +145,8 @@ void choose_among_rivals(Document& document) {
   for (const char* list : {"card", "opening"}) {
     for (std::size_t i = 0; i < document.count(list); ++i) {
       const std::string prefix = item_key(list, i) + ".";
-      choose(document, prefix, {{"center", "rotation"}, {"top_left", "top_right", "bottom_right", "bottom_left", "distance"}});
+      choose(document, prefix,
+             {{"center", "rotation"}, {"top_left", "top_right", "bottom_right", "bottom_left", "distance"}});
       choose(document, prefix, {{"size"}, {"distance"}});
     }
   }
@@ -166,7 +170,8 @@ ShotFile interpret(const Document& document) {
     read_item(document, "light", light_parameters(), shot.scene.lights);
     read_and_check(document, light_source_parameters(), shot.lights[i], light_prefix(i));
     read_and_check(document, placement_parameters(), shot.lights[i].placement, light_prefix(i));
-    check_has_file(document, light_prefix(i) + "shadow", {".casters", ".estimate", ".thickness", ".resolution", ".maps"});
+    check_has_file(document, light_prefix(i) + "shadow",
+                   {".casters", ".estimate", ".thickness", ".resolution", ".maps"});
     check_has_file(document, light_prefix(i) + "cookie", {});
   }
   shot.meshes = read_list(document, "mesh", mesh_parameters(), {"file"});

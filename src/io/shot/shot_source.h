@@ -29,7 +29,6 @@ class ShotSource {
   [[nodiscard]] const std::vector<int>& frames() const { return frames_; }
   [[nodiscard]] std::optional<int> first_frame() const;
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
-  
 
   // Its keys as plain values, `offset` of a frame after `frame`.
   [[nodiscard]] Document document_at(std::optional<int> frame, double offset = 0) const;

@@ -186,10 +186,11 @@ class Detective {
 Finding judge_light(Scene scene, std::size_t index, bool& confirmed) {
   scene.lights = {scene.lights[index]};
   if (scene.lights[0].shadow.image.empty()) {
-    return {scene.lights[0].zones.empty() ? "it has no shadow map to compare" : "its shadows are made here, so there is no file to compare"};
+    return {scene.lights[0].zones.empty() ? "it has no shadow map to compare"
+                                          : "its shadows are made here, so there is no file to compare"};
   }
   if (scene.lights[0].type == LightType::point) return {"a cube of shadow maps is not compared"};
-  
+
   const Tally found = tally(scene);
   confirmed = confirmed || found.sound();
   if (found.sound()) {

@@ -136,7 +136,7 @@ Image check_picture(const Scene& scene) {
   std::vector<Layer> panels(2);
   for (std::size_t i = 0; i < scene.lights.size(); ++i) {
     Light light = scene.lights[i];
-        if (light.type == LightType::point) continue;
+    if (light.type == LightType::point) continue;
     const bool has_map = !light.shadow.image.empty();
     if (!has_map) light.shadow = {empty_view(1, 1)};
     const Viewpoint lamp(light);

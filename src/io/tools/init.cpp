@@ -75,8 +75,8 @@ class PlateDraft {
     ImageFile plate = open(request.plate);
     const ImageFile depth = open(request.depth.empty() ? request.plate : request.depth);
     draft_.text = "[plate]\n";
-draft_.text +=
-        fmt::format("image = {}\nlayer = {}\n", toml_path(request.plate, request), toml_string(plate.color(request.layer).label));
+    draft_.text += fmt::format("image = {}\nlayer = {}\n", toml_path(request.plate, request),
+                               toml_string(plate.color(request.layer).label));
     add_depth(depth);
     add_camera(plate, depth);
   }
@@ -95,10 +95,11 @@ draft_.text +=
     };
     const double size = length(point(0, 0) - point(0, 1));
     const auto with_intensity = [&](double intensity) {
-      return draft_.text + fmt::format(kAirAndLight, fmt::arg("up", likely_up(bare.scene()) == UpAxis::z ? "z" : "y"),
-                                 fmt::arg("extinction", 0.2 / std::max(depth, size)), fmt::arg("low", size / 5),
-                                 fmt::arg("high", size / 20), fmt::arg("position", toml_point(point(0.2, -0.3), size)),
-                                 fmt::arg("target", toml_point(point(0.55, 0.8), size)), fmt::arg("intensity", intensity));
+      return draft_.text +
+             fmt::format(kAirAndLight, fmt::arg("up", likely_up(bare.scene()) == UpAxis::z ? "z" : "y"),
+                         fmt::arg("extinction", 0.2 / std::max(depth, size)), fmt::arg("low", size / 5),
+                         fmt::arg("high", size / 20), fmt::arg("position", toml_point(point(0.2, -0.3), size)),
+                         fmt::arg("target", toml_point(point(0.55, 0.8), size)), fmt::arg("intensity", intensity));
     };
 
     // A trial render sets the exposure: about as bright as the plate's highlights.
@@ -110,8 +111,6 @@ draft_.text +=
     const float wanted = std::clamp(brightness(bare.scene().plate.image, 0.95, 0), 0.25F, 0.6F);
     return {with_intensity(wanted / brightness(light.view(), 0.9, 1)), draft_.doubts};
   }
-
-  
 
  private:
   static ImageFile open(const fs::path& path) {
@@ -143,9 +142,10 @@ draft_.text +=
       draft_.text +=
           "# It comes from each frame's header. A `matrix`, a `position` or a .chan file as `from` would replace it.\n";
     } else {
-      draft_.doubt(header ? "the header " + header->fault
-                   : "the header has no camera, so this one is a stand-in; set the real pose and lens before adding "
-                     "shadows");
+      draft_.doubt(
+          header ? "the header " + header->fault
+                 : "the header has no camera, so this one is a stand-in; set the real pose and lens before adding "
+                   "shadows");
       draft_.text += "position = [0, 0, 0]\nrotation = [0, 0, 0]  # or a `matrix`, or a .chan file as `from`\n";
     }
     if (header && header->fault.empty() && header->lens) return;
@@ -182,7 +182,8 @@ std::string toml_point(Double3 point, double size) {
 }
 
 float brightness(const ImageView& image, double share, float otherwise) {
-  return quantile(survey({0, 0, image.width, image.height}, [&](int x, int y) { return image.at(x, y)[1]; }), share, otherwise);
+  return quantile(survey({0, 0, image.width, image.height}, [&](int x, int y) { return image.at(x, y)[1]; }), share,
+                  otherwise);
 }
 
 float depth_quantile(const Viewpoint& view, const Rect& area, double share, float otherwise) {

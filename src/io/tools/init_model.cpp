@@ -40,7 +40,8 @@ Ball bounds_of(const std::vector<Instance>& instances) {
   Double3 high = low * -1;
   for (const auto& [mesh, matrix] : instances) {
     for (const auto& [x, y, z] : mesh->points) {
-      const Double3 point = Pose::column(matrix, 0) * x + Pose::column(matrix, 1) * y + Pose::column(matrix, 2) * z + Pose::column(matrix, 3);
+      const Double3 point = Pose::column(matrix, 0) * x + Pose::column(matrix, 1) * y + Pose::column(matrix, 2) * z +
+                            Pose::column(matrix, 3);
       low = {std::min(low.x, point.x), std::min(low.y, point.y), std::min(low.z, point.z)};
       high = {std::max(high.x, point.x), std::max(high.y, point.y), std::max(high.z, point.z)};
     }
@@ -52,25 +53,32 @@ void add_camera(const Model& model, const std::string& file, UpAxis up, Draft& d
   const std::vector<ModelCamera> cameras = model.cameras_at(0);
   const ModelCamera first = cameras.empty() ? ModelCamera() : cameras.front();
   const double aspect = first.width && first.height ? std::clamp(*first.width / *first.height, 0.25, 8.) : 16. / 9;
-  draft.text += fmt::format("\n[plate]\nsize = [{}, {:.0f}]  # or a render of the scene, as `image`\n\n[camera]\n", kWidth, kWidth / aspect);
+  draft.text += fmt::format("\n[plate]\nsize = [{}, {:.0f}]  # or a render of the scene, as `image`\n\n[camera]\n",
+                            kWidth, kWidth / aspect);
   if (!cameras.empty()) {
     draft.text += fmt::format("from = {}\nnode = {}\n", file, toml_string(first.name));
-    for (const ModelCamera& other : std::span(cameras).subspan(1)) draft.text += fmt::format("# node = {}\n", toml_string(other.name));
+    for (const ModelCamera& other : std::span(cameras).subspan(1))
+      draft.text += fmt::format("# node = {}\n", toml_string(other.name));
     return;
   }
   const auto [centre, radius] = bounds_of(model.instances_at(0));
   const Double3 away = up == UpAxis::z ? Double3{1.2, -2.6, 0.5} : Double3{1.2, 0.5, 2.6};
   draft.doubt("the file has no camera, so this one is a stand-in");
-  draft.text += fmt::format("position = {}\ntarget = {}\nfov = 55  # horizontal, in degrees\n", toml_point(centre + away * radius, radius), toml_point(centre, radius));
+  draft.text += fmt::format("position = {}\ntarget = {}\nfov = 55  # horizontal, in degrees\n",
+                            toml_point(centre + away * radius, radius), toml_point(centre, radius));
 }
 
 std::string lights_of(const Model& model, const std::string& file, double splash) {
-  const std::string ending = fmt::format("splash = {:.4g}  # shows the surfaces; remove it once there is a plate\n", splash);
+  const std::string ending =
+      fmt::format("splash = {:.4g}  # shows the surfaces; remove it once there is a plate\n", splash);
   std::string text;
   std::set<std::string> names;
   for (const ModelLight& light : model.lights_at(0)) {
     if (!names.insert(light.name).second) continue;
-    text += fmt::format("\n[[light]]  # its place, colour, intensity and cone are the file's, unless they are set here\nname = {}\nfrom = {}\n{}", toml_string(light.name), file, ending);
+    text += fmt::format(
+        "\n[[light]]  # its place, colour, intensity and cone are the file's, unless they are set here\nname = "
+        "{}\nfrom = {}\n{}",
+        toml_string(light.name), file, ending);
   }
   return text.empty() ? std::string(kOwnSun) + ending : text;
 }
@@ -78,14 +86,16 @@ std::string lights_of(const Model& model, const std::string& file, double splash
 }  // namespace
 
 Draft draft_for_model(const NewShot& request) {
-  if (!request.depth.empty() || !request.layer.empty() || !request.channel.empty()) throw Error("--depth, --layer and --channel are for a plate; leave them out");
+  if (!request.depth.empty() || !request.layer.empty() || !request.channel.empty())
+    throw Error("--depth, --layer and --channel are for a plate; leave them out");
   const Model model(request.plate);
   const std::string file = toml_path(request.plate, request);
   Draft draft{fmt::format("[[mesh]]  # casts the shadows, and gives the depth\nfile = {}\n\n[world]\n", file)};
   if (model.up() == UpAxis::none) draft.doubt("the file does not say which axis is up");
   draft.text += fmt::format("up = \"{}\"\n", model.up() == UpAxis::z ? "z" : "y");
   if (model.duration() > 0) {
-    draft.text += fmt::format("\n[sequence]\nfps = 24\n# frames = \"1-{:.0f}\"  # all of its animation\n", std::max(24 * model.duration(), 1.));
+    draft.text += fmt::format("\n[sequence]\nfps = 24\n# frames = \"1-{:.0f}\"  # all of its animation\n",
+                              std::max(24 * model.duration(), 1.));
   }
   add_camera(model, file, model.up(), draft);
 
@@ -93,7 +103,8 @@ Draft draft_for_model(const NewShot& request) {
   ShotCache cache;
   const std::vector<Override> small = {{"plate.size=[320, 180]", "init"}, {"light.shadow.resolution=512", "init"}};
   const auto load = [&](const std::string& air, double splash) {
-    return Shot(ShotSource(request.path, draft.text + air + lights_of(model, file, splash), small), Pass::composite, 1, cache);
+    return Shot(ShotSource(request.path, draft.text + air + lights_of(model, file, splash), small), Pass::composite, 1,
+                cache);
   };
   const Shot bare = load("", 1);
   const double depth = depth_quantile(Viewpoint(bare.scene()), bare.frame().picture(), 0.75, 10);
@@ -106,8 +117,10 @@ Draft draft_for_model(const NewShot& request) {
   job.layers.light = light.mutable_view();
   job.layers.splash = splash.mutable_view();
   Renderer().render(trial.scene(), {}, whole.mutable_view(), job);
-  if (brightness(light.view(), 0.95, 0) == 0) draft.doubt("no light reaches the air in view; open a window, or move a light");
-  draft.text += air(0.3 / brightness(light.view(), 0.95, 0.3F)) + lights_of(model, file, 0.4 / brightness(splash.view(), 0.95, 1));
+  if (brightness(light.view(), 0.95, 0) == 0)
+    draft.doubt("no light reaches the air in view; open a window, or move a light");
+  draft.text += air(0.3 / brightness(light.view(), 0.95, 0.3F)) +
+                lights_of(model, file, 0.4 / brightness(splash.view(), 0.95, 1));
   return draft;
 }
 

@@ -1,0 +1,347 @@
+// Shadows that are made from meshes, cards, openings and the camera's depth; point lights; and many lights.
+#include "shadows/shadows.h"
+
+#include <algorithm>
+#include <numbers>
+
+#include "stage.h"
+
+namespace tyndall::test {
+namespace {
+
+Instance instance_of(const Box& box) {
+  static const auto kCube = [] {
+    auto cube = std::make_shared<Mesh>();
+    for (unsigned k = 0; k < 8; ++k) cube->points.push_back({single(k & 1U), single(k >> 1U & 1U), single(k >> 2U)});
+    for (const auto& [a, b, c] : {std::array{1U, 2U, 4U}, {2U, 4U, 1U}, {4U, 1U, 2U}}) {
+      for (const unsigned side : {0U, c}) {
+        cube->triangles.insert(cube->triangles.end(), {{side, side + a, side + a + b}, {side, side + a + b, side + b}});
+      }
+    }
+    return cube;
+  }();
+  const Point size = box.high - box.low;
+  return {kCube, {{{size.x, 0, 0, box.low.x}, {0, size.y, 0, box.low.y}, {0, 0, size.z, box.low.z}, {0, 0, 0, 1}}}};
+}
+
+Casters casters_of(const Set& set) {
+  Casters casters;
+  for (const Box& box : set.boxes) casters.meshes.push_back(instance_of(box));
+  return casters;
+}
+
+// A level card over x from -20 to 20, and z from `from` to `to`.
+Card roof(double height, double from, double to, Color color) {
+  return {{-20, height, from}, {40, 0, 0}, {0, 0, to - from}, {}, color};
+}
+
+// Even scattering from a point light or an endless sun, with a shadow ray from each of many steps.
+Picture traced(const Scene& scene, const Set& set, int stride) {
+  constexpr int kSteps = 3000;
+  const Light& light = scene.lights.front();
+  const ImageView& depth = scene.plate.depth.image;
+  const double extinction = scene.medium.extinction;
+  return paint(depth.width / stride, depth.height / stride, 3, [&](int column_index, int row) {
+    const int x = column_index * stride + stride / 2;
+    const int y = row * stride + stride / 2;
+    const Point ray = pixel_ray(scene, x, y);
+    const double end = std::min(*depth.at(x, y) * length(ray), scene.medium.far);
+    const Point direction = unit(ray);
+    const Point source = column(light.matrix, light.type == LightType::sun ? 2 : 3);
+    double sum = 0;
+    for (int i = 0; i < kSteps; ++i) {
+      const double t = end * (i + 0.5) * (i + 0.5) / (kSteps * kSteps);
+      const Point way = light.type == LightType::sun ? source * 1e6 : source - direction * t;
+      if (set.distance(direction * t, way) < 1) continue;
+      const double r = length(way);
+      const double arriving =
+          light.type == LightType::sun ? 1 : std::exp(-extinction * r) / (r * r + light.core * light.core);
+      sum += arriving * std::exp(-extinction * t) * end * (2 * i + 1) / (kSteps * kSteps);
+    }
+    return light.intensity * extinction * sum / (4 * std::numbers::pi);
+  });
+}
+
+// Making maps is the slow part, so each test makes them once and then goes through the variants.
+class Cast : public testing::Test {
+ protected:
+  Light& light() { return scene.lights.front(); }
+
+  void see(const Set& set, int side = 75) { scene.plate.depth = {shot.keep(set.depth_pass(scene.camera, side, side))}; }
+
+  Scene cast(const Casters& casters, const Casting& casting = {}) {
+    Shadows shadows(cache);
+    Scene lit = scene;
+    lit.lights = shadows.cast(scene, light(), casters, casting);
+    std::ranges::copy(shadows.finish(), std::back_inserter(kept));
+    return lit;
+  }
+
+  // With thinned(the light, stride).
+  static void for_each_variant(const Scene& lit, int stride, const std::function<void(const Picture&)>& check) {
+    Scene sparse = lit;
+    sparse.plate.depth.image = thinned(lit.plate.depth.image, stride);
+    for (const Variant& variant : variants()) {
+      SCOPED_TRACE(testing::PrintToString(variant));
+      const Settings& settings = variant.method.settings;
+      const bool whole = settings.method == Method::epipolar && settings.quality != Quality::reference;
+      check(copy_of(thinned(render_light(whole ? lit : sparse, settings, variant.job()).view(), whole ? stride : 1)));
+    }
+  }
+
+  static void expect_bar(const Scene& lit, int stride, const Picture& want) {
+    for_each_variant(lit, stride, [&](const Picture& got) { EXPECT_TRUE(meets_bar(got.view(), want.view())); });
+  }
+
+  void expect_centre(const Casters& casters, const Color& want) {
+    for_each_variant(cast(casters), 13, [&](const Picture& got) {
+      for (int c = 0; c < 3; ++c) EXPECT_NEAR(got.centre(c), want[c], kTolerance * want[c] + 1e-9);
+    });
+  }
+
+  Shot shot = base_shot();
+  Scene& scene = shot.scene;
+  ShadowCache cache;
+  std::vector<SharedLayers> kept;
+};
+
+// A floor, and slats at two heights.
+Set pergola() {
+  Set set{{{{-9, -3, -14}, {9, -2, 0}}}, {}, {}};
+  for (int i = 0; i < 6; ++i) {
+    set.boxes.push_back({{-5 + 1.7 * i, 2, -11}, {-4.3 + 1.7 * i, 2.2, -2}});
+    set.boxes.push_back({{-6, 3, -11 + 1.5 * i}, {6, 3.1, -10.6 + 1.5 * i}});
+  }
+  return set;
+}
+
+TEST_F(Cast, ASlotLightsItsOwnStretchAndAGelTintsIt) {
+  light().outside = Outside::lit;
+  const Card slot = roof(3, -5, -4, {1, 1, 1});
+  expect_centre({.openings = {slot}}, {0.005076, 0.005076, 0.005076});
+  expect_centre({.cards = {roof(3.5, -6, -3, {1, 0.5, 0})}, .openings = {slot}}, {0.005076, 0.002538, 0});
+  expect_centre({.openings = {roof(3, -5, -4, {1, 0.5, 0})}}, {0.005076, 0.002538, 0});
+  // The same slot between two roofs of triangles.
+  Casters roofs = casters_of({{{{-9, 3, -4}, {9, 3.1, 1}}, {{-9, 3, -11}, {9, 3.1, -5}}}, {}, {}});
+  roofs.cards = {roof(3.5, -6, -3, {1, 0.5, 0})};
+  scene.medium.far = 10;
+  for_each_variant(cast(roofs), 13, [](const Picture& got) {
+    EXPECT_TRUE(is_close(got.centre(1) / got.centre(0), 0.5));
+    EXPECT_TRUE(is_close(got.centre(0), 0.005076, 0.02)) << "a texel is a hundredth of the slot";
+    EXPECT_EQ(got.centre(2), 0);
+  });
+}
+
+TEST_F(Cast, GelsTintOnlyWhatLiesBeyondThem) {
+  light().outside = Outside::lit;
+  const double under = gathered(6) - gathered(2);
+  const double both = gathered(6) - gathered(4);
+  const double all = gathered(10);
+  expect_centre({.cards = {roof(-1, -6, -2, {1, 0.5, 0})}}, {all, all, all});
+  expect_centre({.cards = {roof(1, -6, -2, {1, 0.5, 0}), roof(-1, -9, -1, {0.1, 0.1, 0.1})}},
+                {all, all - under / 2, all - under});
+  expect_centre({.cards = {roof(1, -6, -2, {1, 0.5, 0}), roof(2, -6, -4, {0.5, 0.5, 0.5})}},
+                {all - both / 2, all - under / 2 - both / 4, all - under});
+  Card scrim = roof(1, -6, -2, {});
+  scrim.opacity = 0.25;
+  expect_centre({.cards = {scrim}}, {all - under / 4, all - under / 4, all - under / 4});
+}
+
+TEST_F(Cast, AnOpeningStartsItsShaftAndTwoAdd) {
+  light().outside = Outside::lit;
+  expect_centre({.openings = {roof(-1, -5, -4, {1, 1, 1})}}, {0, 0, 0});
+  const double two = gathered(8) - gathered(7) + gathered(5) - gathered(3);
+  const Color white = {1, 1, 1};
+  expect_centre({.openings = {roof(3, -5, -4, white), roof(3, -8, -7, white), roof(3, -4.5, -3, white)}},
+                {two, two, two});
+  // The matte's top row lies along the sheet's `up`, which here is toward the camera.
+  Card glazed = roof(3, -6, -2, white);
+  glazed.matte = shot.keep(paint(4, 400, 4, [](int, int y) { return y < 100 ? 1 : 0; }));
+  const double top = gathered(3) - gathered(2);
+  expect_centre({.openings = {glazed}}, {top, top, top});
+}
+
+TEST_F(Cast, ASealedRoomStaysDark) {
+  Set room;
+  for (const auto axis : {&Point::x, &Point::y, &Point::z}) {
+    for (const double side : {-5.01, 5.}) {
+      Box& wall = room.boxes.emplace_back(Box{{-5.01, -5.01, -5.01}, {5.01, 5.01, 5.01}});
+      wall.low.*axis = side;
+      wall.high.*axis = side + 0.01;
+    }
+  }
+  see(room, 65);
+  light().outside = Outside::lit;
+  light().intensity = 10000;
+  for_each_variant(cast(casters_of(room)), 5,
+                   [](const Picture& got) { EXPECT_LT(std::ranges::max(got.values), 1e-6 * 10000 * gathered(5)); });
+}
+
+TEST_F(Cast, AMeshLightsAsItsExactMapDoesWhereverItIs) {
+  const Set set = pergola();
+  see(set);
+  for (const LightType type : {LightType::spot, LightType::sun}) {
+    light() = {.type = type,
+               .matrix = look_at({-3, 9, -9}, {0, 0, -6}, 20),
+               .fov = 70,
+               .width = 16,
+               .edge_fade = 0.3,
+               .softness = 1};
+    light().cookie.image = shot.keep(paint(16, 16, 3, [](int x, int y) { return x < 5 || y > 9 ? 1 : 0.3; }));
+    Scene mapped = scene;
+    mapped.lights[0].shadow.image = shot.keep(set.shadow_map(light(), 2048, 2048));
+    expect_bar(cast(casters_of(set)), 5, render_reference(mapped, 5));
+
+    const Scene home = scene;
+    Casters moved = casters_of(set);
+    for (Instance& instance : moved.meshes) instance.matrix[0][3] += 1e5;
+    scene.camera.matrix[0][3] += 1e5;
+    light().matrix[0][3] += 1e5;
+    EXPECT_TRUE(meets_bar(thinned(render_light(cast(moved)).view(), 5), render_reference(mapped, 5).view()));
+    scene = home;
+  }
+}
+
+TEST_F(Cast, AFileAndMeshesCombine) {
+  const Set whole = pergola();
+  Set in_file;
+  Set in_mesh;
+  for (std::size_t i = 0; i < whole.boxes.size(); ++i) (i % 2 == 0 ? in_file : in_mesh).boxes.push_back(whole.boxes[i]);
+  see(whole);
+  light() = {.matrix = look_at({-3, 9, -9}, {0, 0, -6}), .fov = 70};
+  Scene want = scene;
+  want.lights[0].shadow.image = shot.keep(whole.shadow_map(light(), 600, 400));
+  light().shadow.image = shot.keep(in_file.shadow_map(light(), 600, 400));
+  EXPECT_GT(score(render_light(scene).view(), render_light(want).view()).rms, 5);
+  expect_bar(cast(casters_of(in_mesh)), 5, render_reference(want, 5));
+}
+
+TEST_F(Cast, APointLightHasNoSeams) {
+  const Set set = pergola();
+  see(set);
+  light() = {.type = LightType::point, .matrix = look_at({0.9, 0.7, -6}, {3, 2, 0}, 30), .intensity = 10, .core = 0.3};
+  expect_bar(scene, 5, traced(scene, {}, 5));
+  const Picture want = traced(scene, set, 5);
+  expect_bar(cast(casters_of(set)), 5, want);
+
+  // The cube as a file: +X, -X, +Y, -Y, +Z and -Z, as a camera sees them that turns from looking down -Z.
+  constexpr int kFace = 768;
+  const Point lamp = column(light().matrix, 3);
+  light().matrix = look_at(lamp, lamp + Point{0, 0, -1});
+  Picture cube(6 * kFace, kFace, 1);
+  int left = 0;
+  for (const Point way : {Point{1, 0, 0}, {-1, 0, 0}, {0, 1, 1e-9}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}}) {
+    const Picture face = set.shadow_map({.matrix = look_at(lamp, lamp + way), .fov = 90}, kFace, kFace);
+    for (int y = 0; y < kFace; ++y) std::copy_n(face.view().at(0, y), kFace, &cube.at(left, y));
+    left += kFace;
+  }
+  light().shadow.image = cube.view();
+  expect_bar(scene, 5, want);
+}
+
+TEST_F(Cast, CascadesServeNearAndFarWithNoSeams) {
+  Set set{{{{-900, -3, -900}, {900, -2, 900}}}, {}, {}};
+  for (int i = 0; i < 16; ++i) {
+    const double away = 2 * std::pow(1.4, i);
+    set.boxes.push_back({{-0.7 * away, 0.2 * away, -1.1 * away}, {0.1 * away * (i % 4), 0.21 * away, -away}});
+  }
+  see(set);
+  scene.medium = {.extinction = 0.01, .far = 400};
+  light() = {.type = LightType::sun, .matrix = look_at({1, 3, -0.6}, {}), .outside = Outside::lit};
+  const Scene lit = cast(casters_of(set));
+  EXPECT_GE(std::ranges::count_if(lit.lights[0].zones, [](const Zone& zone) { return !zone.depth.empty(); }), 3);
+  expect_bar(lit, 5, traced(scene, set, 5));
+}
+
+TEST_F(Cast, ASunLightsTheAirBesideAndBehindItsCasters) {
+  const Set set{{{{-1, 30, -6}, {1, 31, -4}}}, {}, {}};
+  light().outside = Outside::lit;
+  expect_bar(cast(casters_of(set)), 5, traced(scene, set, 5));
+}
+
+TEST_F(Cast, LightPassesThroughACutout) {
+  auto leaf = std::make_shared<Mesh>();
+  leaf->points = {{-9, 2, -6}, {9, 2, -6}, {9, 2, -2}, {-9, 2, -2}};
+  leaf->triangles = {{0, 1, 2}, {0, 2, 3}};
+  leaf->uvs = {{0, 0}, {1, 0}, {1, 2}, {0, 2}};
+  leaf->cutout = std::make_shared<Cutout>(Cutout{1, 2, {1, 0}});
+  light().outside = Outside::lit;
+  const double want = gathered(10) - (gathered(5) - gathered(4)) - (gathered(3) - gathered(2));
+  expect_centre({.meshes = {{leaf}}}, {want, want, want});
+}
+
+TEST_F(Cast, MapsLastWhileLightAndMeshStandStill) {
+  Casters casters = casters_of(pergola());
+  light() = {.matrix = look_at({-3, 9, -9}, {0, 0, -6}), .fov = 50};
+  const auto version = [&] { return cast(casters).lights[0].zones.at(0).depth.version; };
+  const std::uint64_t first = version();
+  light().intensity = 5;
+  scene.camera.matrix = look_at({0.2, 0, 0}, {0, 0.1, -9});
+  EXPECT_EQ(version(), first);
+  casters.meshes.back().matrix[0][3] += 0.1;
+  const std::uint64_t second = version();
+  EXPECT_NE(second, first);
+  light().matrix[0][3] += 0.1;
+  EXPECT_NE(version(), second);
+}
+
+TEST_F(Cast, TheCamerasDepthCastsShadowsAsThickAsAsked) {
+  const Set set{{{{-0.5, -9, -6}, {0.5, 9, -5}}}, {}, {}};
+  see(set, 405);
+  scene.medium.far = 12;
+  light() = {.type = LightType::sun, .matrix = look_at({1, 0.2, -0.2}, {}), .outside = Outside::lit};
+  const Picture want = traced(scene, set, 27);
+  const auto error = [&](double thickness) {
+    return score(thinned(render_light(cast({}, {.estimate = true, .thickness = thickness})).view(), 27), want.view())
+        .rms;
+  };
+  EXPECT_LT(error(1), 0.5);
+  EXPECT_GT(error(0.1), 1.5);
+  EXPECT_GT(error(3), 1.5);
+}
+
+TEST_F(Cast, TheCamerasDepthIsCastToo) {
+  const Set set = pergola();
+  scene.camera.matrix = look_at({1, 0.5, 1}, {0, 0, -6}, 10);
+  const Picture want = set.depth_pass(scene.camera, kSide, kSide);
+  Shadows shadows(cache);
+  const Picture got = copy_of(shadows.camera_depth(scene, casters_of(set), {}));
+  const auto inverse = [](const Picture& depth) {
+    return paint(kSide, kSide, 1, [&](int x, int y) { return 1 / depth.at(x, y); });
+  };
+  EXPECT_TRUE(is_close(inverse(got), inverse(want), 1e-4));
+}
+
+TYNDALL_SUITE_OF_FAST_METHODS(Rig, Stage);
+
+TEST_P(Rig, ACookieTurnsAsItsLightWouldRoll) {
+  set_spot({-5, 4, -7}, {1, -1, -5}, 60).cookie.image =
+      shot.keep(paint(32, 32, 3, [](int x, int y) { return x < 12 && y < 20 ? 1 : 0.1; }));
+  const Picture unturned = render();
+  light().cookie.rotation = 50;
+  const Picture got = render();
+  light().cookie.rotation = 0;
+  light().matrix = look_at({-5, 4, -7}, {1, -1, -5}, 50);
+  const Picture want = render_reference(scene);
+  EXPECT_TRUE(meets_bar(got.view(), want.view()));
+  EXPECT_GT(score(unturned.view(), want.view()).rms, 10);
+}
+
+TEST_P(Rig, ManyLightsAddWithTheSameBitsEachTime) {
+  const Light spot = set_spot({}, {0, 0, -1}, 15);
+  scene.lights.assign(11, spot);
+  Picture want(kSide, kSide, 3);
+  for (int i = 0; i < 11; ++i) {
+    scene.lights[i].matrix = look_at({i - 5., 5, -6}, {5. - i, -3, -7});
+    Scene alone = scene;
+    alone.lights = {scene.lights[i]};
+    const Picture one = render_light(alone, settings, job);
+    scene.lights[i].dimmer = i / 10.;
+    for (std::size_t k = 0; k < want.values.size(); ++k) want.values[k] += one.values[k] * single(i / 10.);
+  }
+  EXPECT_TRUE(is_close(render(), want, 1e-5));
+  EXPECT_TRUE(same_bits(render(), render()));
+}
+
+}  // namespace
+}  // namespace tyndall::test
