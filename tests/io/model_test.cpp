@@ -584,5 +584,44 @@ TEST_F(Models, FbxCamerasMoveAndZoomOnTheScenesTimeline) {
   EXPECT_THAT(extent(R"(P: "CameraProjectionType", "enum", "", "",1)"), near({0, 3, 1}));
 }
 
+TEST_F(Models, FbxKeysTurnAboutPivotsAndDriveSkinsAndShapes) {
+  write_leaf("leaf.exr");
+  const auto with = [](const std::string& objects, const std::string& links) {
+    return open("a.fbx", replaced(replaced(kFbx, "  Material: 3", objects + "\n  Material: 3"), "Connections: {",
+                                  "Connections: {" + links));
+  };
+  // At 1.5 s the bone has turned 30 degrees about (10, 0, 0). It was bound 10 above the mesh.
+  const Model skinned = with(R"(Model: 20, "Model::bone", "LimbNode" { Properties70: {
+        P: "RotationPivot", "Vector3D", "", "",10,0,0
+      } }
+      AnimationCurveNode: 21, "AnimCurveNode::R", "" { Version: 1
+      }
+      Deformer: 22, "Deformer::skin", "Skin" { Version: 101
+      }
+      Deformer: 23, "SubDeformer::bone", "Cluster" {
+        Indexes: *2 { a: 0,1 }
+        Weights: *2 { a: 1,0.5 }
+        Transform: *16 { a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,-10,1 }
+        TransformLink: *16 { a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,10,1 }
+      })",
+                             R"(
+      C: "OO",20,0
+      C: "OO",21,10
+      C: "OP",21,20, "Lcl Rotation"
+      C: "OP",13,21, "d|Z"
+      C: "OO",22,1
+      C: "OO",23,22
+      C: "OO",20,23)");
+  EXPECT_THAT(corners(skinned.instances_at(1.5).at(0)), near({1 - std::sqrt(0.75), -1, 0.5, 1, -1, 0, 0, 4, -1}));
+
+  const Model morphed = with(R"(AnimationCurveNode: 20, "AnimCurveNode::DeformPercent", "" { Version: 1
+      })",
+                             R"(
+      C: "OO",20,10
+      C: "OP",20,15, "DeformPercent"
+      C: "OP",13,20, "d|DeformPercent")");
+  EXPECT_THAT(corners(morphed.instances_at(2.5).at(0)), near({0, 3, 0, 1, 3, 0, 0, 5, -1}));
+}
+
 }  // namespace
 }  // namespace tyndall::io

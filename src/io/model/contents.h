@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
-#include <optional>
+
 #include <string>
 #include <vector>
 
@@ -27,21 +27,17 @@ struct Keys {
   std::vector<double> times = {0};
   Blend blend = Blend::linear;
 
-  // A rotation is x, y, z and w, and comes back not normalised.
-  [[nodiscard]] std::vector<double> at(double seconds, bool rotation = false) const;
+  // Keys that are turning are quaternions, and take the shorter arc.
+  [[nodiscard]] std::vector<double> at(double seconds, bool turning = false) const;
   [[nodiscard]] double number_at(double seconds) const { return at(seconds).front(); }
-};
-
-struct Motion {
-  Keys translation, rotation, scale;
 };
 
 struct Node {
   std::string name;
   std::size_t parent = 0;  // an earlier node, except for the root
   Transform transform{};
-  std::optional<Motion> motion{};  // replaces the transform
-  std::vector<Keys> weights{};     // end to end, one number for each morph target
+  std::function<Transform(double seconds)> motion{};  // replaces the transform
+  std::vector<Keys> weights{};                        // end to end, one number for each morph target
 };
 
 struct Bone {
@@ -58,7 +54,7 @@ struct Shape {
 
 struct Placement {
   std::size_t node = 0;
-  std::shared_ptr<const Shape> shape;
+  std::shared_ptr<Shape> shape;
 };
 
 // A camera or a light.
@@ -72,7 +68,7 @@ struct Attached {
 
 struct Contents {
   std::vector<Node> nodes;
-  std::vector<Placement> placements;
+  std::vector<Placement> placements;  // in the order of their nodes
   std::vector<Attached<ModelCamera>> cameras;
   std::vector<Attached<ModelLight>> lights;
   bool has_faces = false;  // even if they are all transparent
@@ -88,6 +84,11 @@ struct Contents {
   // Checks the keys, and makes the duration cover them.
   Keys play(Keys keys, const std::string& owner);
 };
+
+Transform translation(double x, double y, double z);
+Transform scaling(double x, double y, double z);
+// From x, y, z and w, of any length.
+Transform rotation(const std::vector<double>& quaternion);
 
 // The cones are half angles in radians.
 ModelLight make_light(std::string name, ModelLight::Kind kind, Color color, double intensity, double inner,

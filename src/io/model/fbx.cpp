@@ -1,10 +1,10 @@
-// Assimp gives an FBX's nodes, meshes, skins and their keys. It drops a camera's projection and film, keys on lenses
-// and lights, the weights of still shapes and the start of a take, so those come from the file's own records.
+// Assimp gives an FBX's nodes, meshes and materials. It drops a camera's projection and film, and the keys of lenses
+// and lights. By its version it also misreads bind matrices, and keys on a node with pivots. Those come from the
+// records.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
-#include <span>
+#include <tuple>
 
 #include "io/camera/pose.h"
 #include "io/model/fbx_records.h"
@@ -34,23 +34,21 @@ std::optional<double> own_property(const FbxRecord& object, std::string_view nam
 }
 
 // Blender exports every action on every object as "object|action". The object's own is likely named after it.
-bool is_own_action(const aiAnimation* take) {
-  const std::vector<std::string> names = split(take->mName.C_Str(), '|');
+bool is_own_action(const FbxRecord* take) {
+  const std::vector<std::string> names = split(name_of(*take), '|');
   return names.size() == 2 && names[1].starts_with(names[0] + "Action");
 }
 
-// The time in seconds of a key's tick.
-using Clock = std::function<double(double)>;
+using Keys3 = std::array<Keys, 3>;
 
-template <class Key>
-Keys keys_of(std::span<Key> keys, const Clock& clock, const Keys& rest) {
-  Keys result{{}, {}};
-  for (const Key& key : keys) {
-    result.times.push_back(clock(key.mTime));
-    result.values.insert(result.values.end(), {key.mValue.x, key.mValue.y, key.mValue.z});
-    if constexpr (std::is_same_v<Key, aiQuatKey>) result.values.push_back(key.mValue.w);
-  }
-  return keys.empty() ? rest : result;
+Vector vector_at(const Keys3& keys, double seconds) {
+  return {keys[0].number_at(seconds), keys[1].number_at(seconds), keys[2].number_at(seconds)};
+}
+
+Transform euler(const Vector& degrees, RotationOrder order = RotationOrder::xyz) {
+  const Matrix m = matrix_from_rotation({}, degrees, order);
+  return Transform(
+      aiMatrix3x3t<double>(m[0][0], m[0][1], m[0][2], m[1][0], m[1][1], m[1][2], m[2][0], m[2][1], m[2][2]));
 }
 
 class Fbx {
@@ -72,13 +70,11 @@ class Fbx {
   void read() {
     set_world();
     importer_.add_meshes([&](const aiMaterial& material) { return surface_of(material); });
+    rank_takes();
     for (const FbxRecord& model : file_["Objects"].children) {
       if (model.name != "Model") continue;
       if (const auto node = importer_.node(name_of(model))) read_model(model, *node);
     }
-    std::vector takes(importer_.scene().mAnimations, importer_.scene().mAnimations + importer_.scene().mNumAnimations);
-    std::ranges::stable_partition(takes, is_own_action);
-    for (const aiAnimation* take : takes) play(*take);
   }
 
  private:
@@ -92,32 +88,62 @@ class Fbx {
     return found;
   }
 
-  // Of a camera or a light. What it does not set is in its class's template.
+  // What an object does not set is in its class's template.
   [[nodiscard]] double property(const FbxRecord& object, std::string_view name, double fallback,
                                 std::size_t component = 0) const {
+    const std::string_view kind = object.name == "Model" ? "FbxNode" : object.values.at(2).text;
     for (const FbxRecord& type : file_["Definitions"].children) {
       const FbxRecord& defaults = type["PropertyTemplate"];
-      if (!defaults.values.empty() && defaults.values[0].text.ends_with(object.values.at(2).text)) {
+      if (!defaults.values.empty() && defaults.values[0].text.ends_with(kind)) {
         fallback = own_property(defaults, name, component).value_or(fallback);
       }
     }
     return own_property(object, name, component).value_or(fallback);
   }
 
-  // The first curve on the property that changes it, or else its still value.
-  Keys animated(const FbxRecord& object, const std::string& name, double fallback,
-                std::optional<std::size_t> component = {}) {
-    const std::string channel = "d|" + (component ? std::string(1, "XYZ"[*component]) : name);
-    for (const FbxRecord* curves : linked(object, "AnimationCurveNode", name)) {
-      for (const FbxRecord* curve : linked(*curves, "AnimationCurve", channel)) {
-        Keys keys{{}, {}};
-        for (const FbxValue& time : (*curve)["KeyTime"].values) keys.times.push_back(time.number / kTicksPerSecond);
-        for (const FbxValue& value : (*curve)["KeyValueFloat"].values) keys.values.push_back(value.number);
-        if (std::ranges::adjacent_find(keys.values, std::not_equal_to()) == keys.values.end()) continue;
-        return contents_.play(std::move(keys), name_of(object));
+  void rank_takes() {
+    std::vector<const FbxRecord*> takes;
+    for (const FbxRecord& object : file_["Objects"].children) {
+      if (object.name == "AnimationStack") takes.push_back(&object);
+    }
+    std::ranges::stable_partition(takes, is_own_action);
+    for (const FbxRecord* take : takes) {
+      if (blender_ && contains(name_of(*take), "|")) {
+        contents_.note(
+            "it holds actions, each from time 0, in place of the scene's timeline; export it with "
+            "NLA Strips and All Actions off");
+      }
+      for (const FbxRecord* layer : linked(*take, "AnimationLayer")) {
+        for (const FbxRecord* curves : linked(*layer, "AnimationCurveNode")) ranks_.emplace(curves, ranks_.size());
       }
     }
-    return {{property(object, name, fallback, component.value_or(0))}};
+  }
+
+  // A property as the first take and layer that drive it have it, or else its still value.
+  Keys animated(const FbxRecord& object, const std::string& name, double fallback,
+                std::optional<std::size_t> component = {}) {
+    Keys still{{property(object, name, fallback, component.value_or(0))}};
+    const std::vector<const FbxRecord*> drivers = linked(object, "AnimationCurveNode", name);
+    if (drivers.empty()) return still;
+    if (drivers.size() > 1) {
+      contents_.note("several takes or layers drive one object, and only one is played; export just the one you want");
+    }
+    const FbxRecord* driver = std::ranges::min(drivers, {}, [&](const FbxRecord* one) { return ranks_[one]; });
+    const std::string channel = "d|" + (component ? std::string(1, "XYZ"[*component]) : name);
+    const std::vector<const FbxRecord*> curves = linked(*driver, "AnimationCurve", channel);
+    if (curves.empty() || (*curves[0])["KeyTime"].values.empty()) return still;
+
+    Keys keys{{}, {}};
+    for (const FbxValue& time : (*curves[0])["KeyTime"].values) keys.times.push_back(time.number / kTicksPerSecond);
+    for (const FbxValue& value : (*curves[0])["KeyValueFloat"].values) keys.values.push_back(value.number);
+    // Exporters bake curves for what never moves, and a still has no duration.
+    if (std::ranges::adjacent_find(keys.values, std::not_equal_to()) == keys.values.end()) keys = {{keys.values.at(0)}};
+    return contents_.play(std::move(keys), name_of(object));
+  }
+
+  Keys3 animated3(const FbxRecord& object, const std::string& name, double fallback) {
+    return {animated(object, name, fallback, 0), animated(object, name, fallback, 1),
+            animated(object, name, fallback, 2)};
   }
 
   // To metres and Y up, as glTF has. This replaces what newer versions of Assimp put in the root.
@@ -158,27 +184,91 @@ class Fbx {
       contents_.note(fmt::format("\"{}\" aims at a target, which is not followed; bake its rotation", name));
     }
 
-    const aiNode& source = importer_.source(node);
-    if (source.mNumMeshes == 0) return;
-    const aiMesh& mesh = *importer_.scene().mMeshes[source.mMeshes[0]];
-    for (const aiAnimMesh* target : std::span(mesh.mAnimMeshes, mesh.mNumAnimMeshes))
-      contents_.nodes[node].weights.push_back({{still_weight(model, target->mName.C_Str())}});
-  }
-
-  // Assimp names a target after its channel, its shape or both.
-  [[nodiscard]] double still_weight(const FbxRecord& model, const std::string& target) const {
+    const auto driven = [&](const char* part) { return !linked(model, "AnimationCurveNode", part).empty(); };
+    if (driven("Lcl Translation") || driven("Lcl Rotation") || driven("Lcl Scaling")) read_motion(model, node);
     for (const FbxRecord* geometry : linked(model, "Geometry")) {
       for (const FbxRecord* deformer : linked(*geometry, "Deformer")) {
-        for (const FbxRecord* channel : linked(*deformer, "Deformer")) {
-          const std::vector<FbxValue>& percent = (*channel)["DeformPercent"].values;
-          for (const FbxRecord* shape : linked(*channel, "Geometry")) {
-            const std::array names = {name_of(*channel), name_of(*shape), name_of(*channel) + "." + name_of(*shape)};
-            if (!percent.empty() && std::ranges::count(names, target) > 0) return percent[0].number / 100;
-          }
+        for (const FbxRecord* part : linked(*deformer, "Deformer")) {
+          if (part->values.at(2).text == "Cluster") read_bone(*part, node);
+          if (part->values.at(2).text == "BlendShapeChannel") read_weight(*part, node);
         }
       }
     }
-    return 0;
+  }
+
+  // The node and its helpers, from the top.
+  [[nodiscard]] std::vector<Node*> chain_of(std::size_t node) const {
+    std::vector<Node*> chain = {&contents_.nodes[node]};
+    const std::string prefix = chain[0]->name + std::string(kHelperTag);
+    while (contents_.nodes[chain[0]->parent].name.starts_with(prefix))
+      chain.insert(chain.begin(), &contents_.nodes[chain[0]->parent]);
+    return chain;
+  }
+
+  // It moves the node's mesh and not its children.
+  static bool is_geometric(const Node* node) { return contains(node->name, std::string(kHelperTag) + "Geometric"); }
+
+  // The formula is that of the FBX SDK's "Computing Transformation Matrices".
+  void read_motion(const FbxRecord& model, std::size_t node) {
+    const auto still = [&](const char* name) {
+      return Vector{property(model, name, 0, 0), property(model, name, 0, 1), property(model, name, 0, 2)};
+    };
+    const auto shift = [&](const char* name) { return std::apply(translation, still(name)); };
+    const Transform before = shift("RotationOffset") * shift("RotationPivot") * euler(still("PreRotation"));
+    const Transform between = (shift("RotationPivot") * euler(still("PostRotation"))).Inverse() *
+                              shift("ScalingOffset") * shift("ScalingPivot");
+    Transform after = shift("ScalingPivot").Inverse();
+    using enum RotationOrder;
+    const RotationOrder order =
+        std::array{xyz, xzy, yzx, yxz, zxy, zyx, xyz}.at(static_cast<std::size_t>(property(model, "RotationOrder", 0)));
+
+    const std::vector<Node*> chain = chain_of(node);
+    for (Node* link : chain) {
+      if (!is_geometric(link)) link->transform = {};
+    }
+    after *= chain[0]->transform;
+    chain[0]->motion = [=, t = animated3(model, "Lcl Translation", 0), r = animated3(model, "Lcl Rotation", 0),
+                        s = animated3(model, "Lcl Scaling", 1)](double seconds) {
+      return std::apply(translation, vector_at(t, seconds)) * before * euler(vector_at(r, seconds), order) * between *
+             std::apply(scaling, vector_at(s, seconds)) * after;
+    };
+  }
+
+  void read_bone(const FbxRecord& cluster, std::size_t node) {
+    const std::vector<FbxValue>& numbers = cluster["Transform"].values;
+    const std::vector<const FbxRecord*> joints = linked(cluster, "Model");
+    if (numbers.size() != 16 || joints.empty()) return;
+    Transform offset;
+    for (unsigned i = 0; i < 16; ++i) offset[i % 4][i / 4] = numbers[i].number;
+    for (const Node* link : chain_of(node)) {
+      if (is_geometric(link)) offset *= link->transform;
+    }
+    const auto joint = importer_.node(name_of(*joints[0]));
+    for (const Placement& placed : std::ranges::equal_range(contents_.placements, node, {}, &Placement::node)) {
+      for (Bone& bone : placed.shape->bones) {
+        if (bone.node == joint) bone.offset = offset;
+      }
+    }
+  }
+
+  void read_weight(const FbxRecord& channel, std::size_t node) {
+    const aiNode& source = importer_.source(node);
+    const std::vector<const FbxRecord*> shapes = linked(channel, "Geometry");
+    if (source.mNumMeshes == 0 || shapes.empty()) return;
+    const std::vector<FbxValue>& percent = channel["DeformPercent"].values;
+    Keys weight = animated(channel, "DeformPercent", percent.empty() ? 0 : percent[0].number);
+    for (double& value : weight.values) value /= 100;
+
+    // Assimp names a target after its channel, its shape or both. Any shapes before the last are in-betweens.
+    const std::array names = {name_of(channel), name_of(*shapes.back()),
+                              name_of(channel) + "." + name_of(*shapes.back())};
+    const aiMesh& mesh = *importer_.scene().mMeshes[source.mMeshes[0]];
+    contents_.nodes[node].weights.resize(mesh.mNumAnimMeshes, {{0}});
+    for (unsigned target = mesh.mNumAnimMeshes; target-- > 0;) {
+      if (std::ranges::count(names, mesh.mAnimMeshes[target]->mName.C_Str()) == 0) continue;
+      contents_.nodes[node].weights[target] = weight;
+      return;
+    }
   }
 
   void read_camera(const FbxRecord& camera, const std::string& name, std::size_t node) {
@@ -223,89 +313,21 @@ class Fbx {
     const ModelLight::Kind kind = std::array{point, sun, spot}.at(static_cast<std::size_t>(type));
     // Intensity is a percentage. Blender's is of a lamp's watts, which its glTF spreads over the sphere.
     const double unit = blender_ && kind != sun ? 0.01 / (4 * std::numbers::pi) : 0.01;
-    const std::array color = {animated(light, "Color", 1, 0), animated(light, "Color", 1, 1),
-                              animated(light, "Color", 1, 2)};
+    const Keys3 color = animated3(light, "Color", 1);
     const Keys intensity = animated(light, "Intensity", 100);
     const Keys inner = animated(light, "InnerAngle", 0), outer = animated(light, "OuterAngle", 45);
     const auto at = [=](double t) {
-      return make_light(name, kind, {color[0].number_at(t), color[1].number_at(t), color[2].number_at(t)},
-                        intensity.number_at(t) * unit, inner.number_at(t) * kRadians / 2,
-                        outer.number_at(t) * kRadians / 2);
+      return make_light(name, kind, vector_at(color, t), intensity.number_at(t) * unit,
+                        inner.number_at(t) * kRadians / 2, outer.number_at(t) * kRadians / 2);
     };
     contents_.lights.push_back({.node = node, .at = at, .forward = {0, -1, 0}, .up = {0, 0, -1}});
-  }
-
-  // The first take that drives something keeps it.
-  void play(const aiAnimation& take) {
-    const std::string name = take.mName.C_Str();
-    if (blender_ && contains(name, "|")) {
-      contents_.note(
-          "it holds actions, each from time 0, in place of the scene's timeline; export it with "
-          "NLA Strips and All Actions off");
-    }
-    double start = 0;
-    for (const FbxRecord& stack : file_["Objects"].children) {
-      if (stack.name == "AnimationStack" && name_of(stack) == name)
-        start = own_property(stack, "LocalStart").value_or(0);
-    }
-    const Clock clock = [&](double tick) { return tick / take.mTicksPerSecond + start / kTicksPerSecond; };
-    const auto claim = [&](const aiString& channel) {
-      const bool first = driven_.insert(channel.C_Str()).second;
-      if (!first)
-        contents_.note("several takes drive one object, and only one is played; export just the one you want");
-      return first;
-    };
-    for (const aiNodeAnim* channel : std::span(take.mChannels, take.mNumChannels)) {
-      const auto node = importer_.node(channel->mNodeName.C_Str());
-      if (node && claim(channel->mNodeName)) move(contents_.nodes[*node], *channel, clock);
-    }
-    for (const aiMeshMorphAnim* channel : std::span(take.mMorphMeshChannels, take.mNumMorphMeshChannels)) {
-      const std::string target = channel->mName.C_Str();
-      const auto node = importer_.node(target.substr(0, target.rfind('*')));
-      if (node && claim(channel->mName)) morph(contents_.nodes[*node], *channel, clock);
-    }
-  }
-
-  void move(Node& node, const aiNodeAnim& channel, const Clock& clock) {
-    // Assimp 5.2 folds a pre- and a post-rotation into the keys, the second the wrong way round, and keeps their
-    // nodes too.
-    const std::span rotations(channel.mRotationKeys, channel.mNumRotationKeys);
-    for (Node* helper = &contents_.nodes[node.parent]; helper->name.starts_with(node.name + std::string(kHelperTag));
-         helper = &contents_.nodes[helper->parent]) {
-      const aiQuaternion turn{aiMatrix3x3(aiMatrix4x4(std::exchange(helper->transform, {})))};
-      if (!helper->name.ends_with("PostRotation")) continue;
-      for (aiQuatKey& key : rotations) key.mValue = key.mValue * turn * turn;
-    }
-    aiVector3t<double> s, t;
-    aiQuaterniont<double> r;
-    node.transform.Decompose(s, r, t);
-    node.motion = {
-        contents_.play(keys_of(std::span(channel.mPositionKeys, channel.mNumPositionKeys), clock, {{t.x, t.y, t.z}}),
-                       node.name),
-        contents_.play(keys_of(rotations, clock, {{r.x, r.y, r.z, r.w}}), node.name),
-        contents_.play(keys_of(std::span(channel.mScalingKeys, channel.mNumScalingKeys), clock, {{s.x, s.y, s.z}}),
-                       node.name)};
-  }
-
-  void morph(Node& node, const aiMeshMorphAnim& channel, const Clock& clock) {
-    std::map<unsigned, Keys> targets;
-    for (const aiMeshMorphKey& key : std::span(channel.mKeys, channel.mNumKeys)) {
-      for (unsigned i = 0; i < key.mNumValuesAndWeights; ++i) {
-        Keys& keys = targets.try_emplace(key.mValues[i], Keys{{}, {}}).first->second;
-        keys.times.push_back(clock(key.mTime));
-        keys.values.push_back(key.mWeights[i]);
-      }
-    }
-    for (auto& [target, keys] : targets) {
-      if (target < node.weights.size()) node.weights[target] = contents_.play(std::move(keys), node.name);
-    }
   }
 
   Contents& contents_;
   Importer importer_;
   FbxRecord file_;
   std::multimap<std::pair<const FbxRecord*, std::string_view>, const FbxRecord*> sources_;
-  std::set<std::string> driven_;
+  std::map<const FbxRecord*, std::size_t> ranks_;  // of curve nodes, by take and layer
   bool blender_ = false;
   double metres_ = 0;  // in a unit of the file
 };

@@ -18,7 +18,7 @@ struct FbxValue {
   std::int64_t id = 0;  // a double would round it
 };
 
-// Its text points into the file's bytes. Of the arrays, only those of keys are read.
+// Its text points into the file's bytes. Of the arrays, only keys and bind matrices are read.
 struct FbxRecord {
   std::string_view name;
   std::vector<FbxValue> values{};
@@ -30,7 +30,7 @@ struct FbxRecord {
     const auto found = std::ranges::find(children, child, &FbxRecord::name);
     return found == children.end() ? none : *found;
   }
-  [[nodiscard]] bool holds_keys() const { return name == "KeyTime" || name == "KeyValueFloat"; }
+  [[nodiscard]] bool wants_array() const { return name == "KeyTime" || name == "KeyValueFloat" || name == "Transform"; }
 };
 
 class FbxParser {
@@ -73,9 +73,9 @@ class FbxParser {
           take<char>();
           break;
         case '*':
-          take_until(last.holds_keys() ? ":" : "}");
+          take_until(last.wants_array() ? ":" : "}");
           take<char>();
-          if (last.holds_keys()) read_text(last);
+          if (last.wants_array()) read_text(last);
           break;
         default: --at_; read_word(parent, last);
       }
@@ -125,12 +125,12 @@ class FbxParser {
     const std::size_t count = take<std::uint32_t>();
     const bool deflated = take<std::uint32_t>() != 0;
     const std::string_view stored = take_bytes(take<std::uint32_t>());
-    if (!record.holds_keys()) return;
+    if (!record.wants_array()) return;
     std::string plain(deflated ? count * sizeof(double) : 0, '\0');
     uLongf size = plain.size();
     if (deflated && uncompress(reinterpret_cast<Bytef*>(plain.data()), &size,
                                reinterpret_cast<const Bytef*>(stored.data()), stored.size()) != Z_OK) {
-      throw std::runtime_error("its keys do not inflate");
+      throw std::runtime_error("an array does not inflate");
     }
     // An array's type is its elements', in lower case.
     FbxParser elements(deflated ? plain : stored);

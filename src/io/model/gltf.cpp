@@ -167,15 +167,14 @@ class Gltf {
     return json_["accessors"].size() - 1;
   }
 
-  // Those that shadows need, as plain floats. Draco's have no view, and are left to Assimp.
+  // Those that shadows need, as plain floats.
   Json plain_attributes(const Json& attributes) {
     Json kept = Json::object();
     for (const auto& [name, index] : attributes.items()) {
       if (name.starts_with("JOINTS_")) kept[name] = index;
       if (name != "POSITION" && !name.starts_with("TEXCOORD_") && !name.starts_with("WEIGHTS_")) continue;
       const Json accessor = item("accessors", index);
-      const bool packed =
-          accessor.contains("sparse") || (accessor.contains("bufferView") && accessor.at("componentType") != kFloat);
+      const bool packed = accessor.contains("sparse") || accessor.at("componentType") != kFloat;
       kept[name] = packed ? Json(add_accessor(numbers(index), accessor.at("type"), accessor.at("count"))) : index;
     }
     return kept;
@@ -189,7 +188,10 @@ class Gltf {
       const Json& position = part(primitive, "/attributes/POSITION");
       if (position.empty() || primitive.value("mode", kTriangles) < kTriangles) continue;
       if (item("accessors", primitive.value("indices", position)).at("count") < 3) continue;
-      if (!primitive.contains("extensions")) primitive["attributes"] = plain_attributes(primitive["attributes"]);
+      // Assimp decodes Draco, and expects every attribute that it holds.
+      if (part(primitive, "/extensions/KHR_draco_mesh_compression").empty()) {
+        primitive["attributes"] = plain_attributes(primitive["attributes"]);
+      }
       for (std::size_t i = 0; i < part(primitive, "/targets").size(); ++i)
         primitive["targets"][i] = plain_attributes(primitive["targets"][i]);
       primitives.push_back(std::move(primitive));
@@ -199,7 +201,7 @@ class Gltf {
     return nullptr;
   }
 
-  [[nodiscard]] Json plain_skin(const Json& skin) {
+  Json plain_skin(const Json& skin) {
     const std::size_t count = skin.at("joints").size();
     if (skin.contains("inverseBindMatrices")) return skin;
     std::vector<double> identities(16 * count);
@@ -309,8 +311,12 @@ class Gltf {
     Node& node = contents_.nodes[place];
     const std::string name = source.value("name", "").empty() ? node.name : source.value("name", "");
     if (!source.contains("matrix")) {
-      node.motion = {keys(at + "/translation", {0, 0, 0}, name), keys(at + "/rotation", {0, 0, 0, 1}, name),
-                     keys(at + "/scale", {1, 1, 1}, name)};
+      node.motion = [shift = keys(at + "/translation", {0, 0, 0}, name),
+                     turn = keys(at + "/rotation", {0, 0, 0, 1}, name),
+                     scale = keys(at + "/scale", {1, 1, 1}, name)](double seconds) {
+        const std::vector<double> t = shift.at(seconds), s = scale.at(seconds);
+        return translation(t[0], t[1], t[2]) * rotation(turn.at(seconds, true)) * scaling(s[0], s[1], s[2]);
+      };
     }
     if (source.contains("mesh")) {
       const bool own = source.contains("weights") || samplers_.contains(at + "/weights");

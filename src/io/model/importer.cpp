@@ -1,6 +1,7 @@
 #include "io/model/importer.h"
 
 #include <assimp/MemoryIOWrapper.h>
+#include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <fmt/format.h>
 
@@ -189,6 +190,7 @@ Importer::Importer(Contents& contents, const std::string& extension, std::string
     : contents_(contents) {
   const std::string name = "model" + extension;
   importer_.SetIOHandler(new SuppliedFiles(name, bytes, supply));
+  importer_.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
   if (importer_.ReadFile(name, 0) == nullptr) throw std::runtime_error(importer_.GetErrorString());
   bool polygons = false;
   for (const aiMesh* mesh : std::span(scene().mMeshes, scene().mNumMeshes)) polygons |= check_faces(*mesh);
@@ -244,7 +246,7 @@ Surface Importer::surface_of(const aiMaterial& material) const {
 void Importer::add_meshes(const std::function<Surface(const aiMaterial&)>& describe) {
   Cutouts cutouts(contents_);
   std::vector<std::string> transparent;
-  const auto convert = [&](const aiMesh& source, const std::string& label) -> std::shared_ptr<const Shape> {
+  const auto convert = [&](const aiMesh& source, const std::string& label) -> std::shared_ptr<Shape> {
     Mesh mesh = triangles_of(source);
     if (mesh.triangles.empty()) {
       contents_.note(label + " has no faces, and casts no shadow");
@@ -256,10 +258,10 @@ void Importer::add_meshes(const std::function<Surface(const aiMaterial&)>& descr
       transparent.push_back(label);
       return nullptr;
     }
-    return std::make_shared<const Shape>(deformable(source, std::move(mesh), label));
+    return std::make_shared<Shape>(deformable(source, std::move(mesh), label));
   };
 
-  std::map<unsigned, std::shared_ptr<const Shape>> shapes;
+  std::map<unsigned, std::shared_ptr<Shape>> shapes;
   for (std::size_t index = 0; index < sources_.size(); ++index) {
     for (const unsigned mesh : std::span(sources_[index]->mMeshes, sources_[index]->mNumMeshes)) {
       const aiMesh& source = *scene().mMeshes[mesh];
@@ -358,9 +360,13 @@ void read_ply(Contents& contents, std::string_view bytes) {
   const std::size_t end = bytes.find("end_header"), body = bytes.find('\n', end);
   if (body == std::string_view::npos) throw std::runtime_error("its header has no end");
   check_ply_length(bytes.substr(0, end), bytes.substr(body + 1));
-  // After a bare line feed, Assimp 5.2 drops a first byte of data that happens to be another.
-  const std::string whole = fmt::format("{}end_header\r\n{}", bytes.substr(0, end), bytes.substr(body + 1));
-  Importer(contents, ".ply", whole).add_meshes([](const aiMaterial&) { return Surface{}; });
+  // Assimp 5 takes binary data that starts like a line break for part of the header, so a spare byte goes first.
+  std::string padded;
+  if (contains(bytes.substr(0, end), "format binary") && bytes.substr(body + 1, 1).find_first_of("\r\n") == 0) {
+    padded = std::string(bytes).insert(body + 1, "x");
+    bytes = padded.insert(bytes.find("\nelement"), "\nelement material 1\nproperty uchar spare");
+  }
+  Importer(contents, ".ply", bytes).add_meshes([](const aiMaterial&) { return Surface{}; });
 }
 
 }  // namespace tyndall::io::model

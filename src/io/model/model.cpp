@@ -33,24 +33,13 @@ Matrix to_matrix(const Transform& m) {
   return {{{m.a1, m.a2, m.a3, m.a4}, {m.b1, m.b2, m.b3, m.b4}, {m.c1, m.c2, m.c3, m.c4}, {0, 0, 0, 1}}};
 }
 
-Transform local_at(const Node& node, double seconds) {
-  if (!node.motion) return node.transform;
-  // A scale of 0 would leave a light with no direction, and a flattened mesh with no inverse.
-  constexpr double kLeastScale = 1e-9;
-  const std::vector<double> translation = node.motion->translation.at(seconds), scale = node.motion->scale.at(seconds);
-  Transform local(to_quaternion(node.motion->rotation.at(seconds, true).data()).GetMatrix());
-  for (unsigned row = 0; row < 3; ++row) {
-    for (unsigned axis = 0; axis < 3; ++axis) local[row][axis] *= scale[axis] == 0 ? kLeastScale : scale[axis];
-    local[row][3] = translation[row];
-  }
-  return local;
-}
-
 std::vector<Transform> worlds_at(const std::vector<Node>& nodes, double seconds) {
   std::vector<Transform> worlds;
   worlds.reserve(nodes.size());
-  for (const Node& node : nodes)
-    worlds.push_back(worlds.empty() ? local_at(node, seconds) : worlds[node.parent] * local_at(node, seconds));
+  for (const Node& node : nodes) {
+    const Transform local = node.motion ? node.motion(seconds) : node.transform;
+    worlds.push_back(worlds.empty() ? local : worlds[node.parent] * local);
+  }
   return worlds;
 }
 
@@ -129,7 +118,7 @@ void check_transforms(const Contents& contents) {
 
 }  // namespace
 
-std::vector<double> Keys::at(double seconds, bool rotation) const {
+std::vector<double> Keys::at(double seconds, bool turning) const {
   const std::size_t stride = values.size() / times.size(), width = blend == Blend::cubic ? stride / 3 : stride;
   // Files keep times as floats, and a step must not come a frame late for that.
   const double sought = blend == Blend::step ? seconds + std::abs(seconds) * 2e-7 : seconds;
@@ -141,7 +130,7 @@ std::vector<double> Keys::at(double seconds, bool rotation) const {
   const double* b = a + stride;
   const double span = times[next] - times[next - 1], t = (seconds - times[next - 1]) / span;
   if (blend == Blend::linear && std::equal(a, b, b)) return result;
-  if (blend == Blend::linear && rotation) {
+  if (blend == Blend::linear && turning) {
     Quaternion q;
     Quaternion::Interpolate(q, to_quaternion(a), to_quaternion(b), t);
     return {q.x, q.y, q.z, q.w};
@@ -171,6 +160,18 @@ Keys Contents::play(Keys keys, const std::string& owner) {
   }
   if (keys.times.size() > 1) duration = std::max(duration, keys.times.back());
   return keys;
+}
+
+Transform translation(double x, double y, double z) { return {1, 0, 0, x, 0, 1, 0, y, 0, 0, 1, z, 0, 0, 0, 1}; }
+
+Transform scaling(double x, double y, double z) {
+  // A scale of 0 would leave a light with no direction, and a flattened mesh with no inverse.
+  const auto some = [](double scale) { return scale == 0 ? 1e-9 : scale; };
+  return {some(x), 0, 0, 0, 0, some(y), 0, 0, 0, 0, some(z), 0, 0, 0, 0, 1};
+}
+
+Transform rotation(const std::vector<double>& quaternion) {
+  return Transform(to_quaternion(quaternion.data()).GetMatrix());
 }
 
 ModelLight make_light(std::string name, ModelLight::Kind kind, Color color, double intensity, double inner,
