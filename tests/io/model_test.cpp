@@ -7,6 +7,10 @@
 #include "fixture.h"
 #include "io/image/codec.h"
 
+// Assimp 5.2 leaks some of what it parses of an FBX.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): LeakSanitizer's name for it.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libassimp"; }
+
 namespace tyndall::io {
 namespace {
 
@@ -396,6 +400,10 @@ TEST_F(Models, ObjHasCutoutsGlassAndPolygons) {
   EXPECT_THAT(model.files(), ElementsAre("a.obj", "my leaves.mtl", "maps/a leaf.exr"));
   EXPECT_THAT(model.notes(), ElementsAre(HasSubstr("brick.png"), HasSubstr("\"pane\" is transparent")));
 
+  write_text("my leaves.mtl", replaced(kMtl, "-s 2 3 1", "-clamp on"));
+  EXPECT_THAT(open("a.obj", kObj).instances_at(0).at(0).mesh->cutout->solid, ElementsAre(0, 1, 1, 1, 1, 0, 0, 0));
+  write_text("my leaves.mtl", kMtl);
+
   const std::string bare_wall = replaced(kObj, "usemtl brick\n", "");
   EXPECT_EQ(open("a.obj", bare_wall).instances_at(0).size(), 1U);
   EXPECT_EQ(open("a.obj", "# Blender 3.4\n" + bare_wall).instances_at(0).size(), 2U);
@@ -571,6 +579,10 @@ TEST_F(Models, FbxCamerasMoveAndZoomOnTheScenesTimeline) {
   EXPECT_NEAR(camera.width.value_or(0), 50.8 / 30, kTolerance);
   EXPECT_EQ(camera.height, std::nullopt);
   EXPECT_NEAR(model.duration(), 3, kTolerance);
+
+  const Model namesakes = open("a.fbx", replaced(kFbx, "Model::shot cam", "Model::leaf"));
+  EXPECT_EQ(namesakes.cameras_at(1.5).at(0).matrix, camera.matrix);
+  EXPECT_EQ(namesakes.instances_at(1.5).at(0).matrix, model.instances_at(1.5).at(0).matrix);
 
   const auto extent = [](const std::string& properties) {
     const ModelCamera one =

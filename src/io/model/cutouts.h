@@ -63,8 +63,8 @@ class Cutouts {
     }
     const Tiles across = fit_tiles(mesh, 0, surface.wrap[0], label);
     const Tiles up = fit_tiles(mesh, 1, surface.wrap[1], label);
-    auto& tiled = tiled_[{image.cutout.get(), across, up}];
-    if (!tiled) tiled = across == Tiles{} && up == Tiles{} ? image.cutout : unfold(*image.cutout, across, up);
+    auto& tiled = image.tiled[{across.first, across.count, up.first, up.count, surface.wrap}];
+    if (!tiled) tiled = across.count * up.count == 1 ? image.cutout : unfold(*image.cutout, across, up);
     mesh.cutout = tiled;
     return true;
   }
@@ -73,6 +73,7 @@ class Cutouts {
   struct Decoded {
     std::shared_ptr<const Cutout> cutout;
     std::size_t solid = 0;
+    std::map<std::tuple<int, int, int, int, decltype(Surface::wrap)>, std::shared_ptr<const Cutout>> tiled{};
   };
 
   // A Cutout can only repeat, so an image that is mirrored or clamped is laid out over several tiles on that axis.
@@ -81,7 +82,6 @@ class Cutouts {
     int count = 1;
     bool mirrored = false;
 
-    auto operator<=>(const Tiles&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 sees a 0 here
     [[nodiscard]] int texel(int index, int size) const {
       return mirrored ? std::min(index, 2 * size - 1 - index) : std::clamp(index + first * size, 0, size - 1);
     }
@@ -129,7 +129,7 @@ class Cutouts {
     ImageFile file(path);
     const Selection color = file.color("");
     const bool alpha = color.channels.size() == 4 && surface.channel != Surface::Channel::red;
-    Cutout cutout{1, 1, {surface.gain >= surface.threshold}};
+    Cutout cutout{1, 1, {static_cast<std::uint8_t>(surface.gain >= surface.threshold)}};
     if (alpha || surface.channel != Surface::Channel::alpha) {
       // As depth, because a mask is data and has no transfer curve.
       Image image;
@@ -145,7 +145,6 @@ class Cutouts {
 
   Contents& contents_;
   std::map<std::tuple<std::string, Surface::Channel, double, double>, Decoded> decoded_;
-  std::map<std::tuple<const Cutout*, Tiles, Tiles>, std::shared_ptr<const Cutout>> tiled_;
 };
 
 }  // namespace tyndall::io::model

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "io/camera/pose.h"
@@ -57,7 +58,7 @@ class Fbx {
       : contents_(contents), importer_(contents, ".fbx", bytes), file_(FbxParser::parse(bytes)) {
     const std::vector<FbxValue>& creator = file_["FBXHeaderExtension"]["Creator"].values;
     blender_ = !creator.empty() && creator[0].text.starts_with("Blender");
-    std::map<std::int64_t, const FbxRecord*> objects;
+    std::map<std::int64_t, const FbxRecord*> objects = {{0, &file_}};
     for (const FbxRecord& object : file_["Objects"].children) objects[object.values.at(0).id] = &object;
     for (const FbxRecord& link : file_["Connections"].children) {
       const FbxRecord* source = objects[link.values.at(1).id];
@@ -71,10 +72,7 @@ class Fbx {
     set_world();
     importer_.add_meshes([&](const aiMaterial& material) { return surface_of(material); });
     rank_takes();
-    for (const FbxRecord& model : file_["Objects"].children) {
-      if (model.name != "Model") continue;
-      if (const auto node = importer_.node(name_of(model))) read_model(model, *node);
-    }
+    read_children(file_, 0);
   }
 
  private:
@@ -106,7 +104,7 @@ class Fbx {
     for (const FbxRecord& object : file_["Objects"].children) {
       if (object.name == "AnimationStack") takes.push_back(&object);
     }
-    std::ranges::stable_partition(takes, is_own_action);
+    std::stable_partition(takes.begin(), takes.end(), is_own_action);
     for (const FbxRecord* take : takes) {
       if (blender_ && contains(name_of(*take), "|")) {
         contents_.note(
@@ -172,6 +170,21 @@ class Fbx {
     surface.uv_transform = blender_ ? uv_transform({1 / scale[0], 1 / scale[1]}, -move.mRotation, shift)
                                     : uv_transform(scale, move.mRotation * kRadians, shift);
     return surface;
+  }
+
+  // Names need not be distinct, so a model's node is the next of its name under its parent's.
+  void read_children(const FbxRecord& parent, std::size_t above) {
+    std::set<std::size_t> taken;
+    for (const FbxRecord* model : linked(parent, "Model")) {
+      for (const std::size_t node : importer_.nodes(name_of(*model))) {
+        std::size_t up = contents_.nodes[node].parent;
+        while (contains(contents_.nodes[up].name, kHelperTag)) up = contents_.nodes[up].parent;
+        if (node == 0 || up != above || !taken.insert(node).second) continue;
+        read_model(*model, node);
+        read_children(*model, node);
+        break;
+      }
+    }
   }
 
   void read_model(const FbxRecord& model, std::size_t node) {
@@ -243,10 +256,11 @@ class Fbx {
     for (const Node* link : chain_of(node)) {
       if (is_geometric(link)) offset *= link->transform;
     }
-    const auto joint = importer_.node(name_of(*joints[0]));
-    for (const Placement& placed : std::ranges::equal_range(contents_.placements, node, {}, &Placement::node)) {
-      for (Bone& bone : placed.shape->bones) {
-        if (bone.node == joint) bone.offset = offset;
+    const std::string joint = name_of(*joints[0]);
+    for (auto placed = std::ranges::lower_bound(contents_.placements, node, {}, &Placement::node);
+         placed != contents_.placements.end() && placed->node == node; ++placed) {
+      for (Bone& bone : placed->shape->bones) {
+        if (contents_.nodes[bone.node].name == joint) bone.offset = offset;
       }
     }
   }

@@ -89,7 +89,7 @@ class Gltf {
     Importer importer(contents_, ".gltf", text, [&](const std::string& name) { return buffers_.at(std::stoul(name)); });
     importer.add_meshes([&](const aiMaterial& material) { return surface_of(material.GetName().C_Str()); });
     for (std::size_t index = 0; index < geometry.at("nodes").size(); ++index) {
-      if (const auto node = importer.node(geometry["nodes"][index]["name"])) read_node(index, *node);
+      for (const std::size_t node : importer.nodes(geometry["nodes"][index]["name"])) read_node(index, node);
     }
     for (const Json& image : part(json_, "/images")) {
       const std::string uri = image.value("uri", "");

@@ -93,8 +93,8 @@ std::string label_of(const aiMesh& mesh, const std::string& node) {
   return name == node ? fmt::format("mesh \"{}\"", name) : fmt::format(R"(mesh "{}" of "{}")", name, node);
 }
 
-// Assimp skips the options -s and -o of an MTL's map_d.
-void read_map_options(const std::string& library, std::map<std::string, aiMatrix3x3>& transforms) {
+// Assimp loses the options -s, -o and -clamp of an MTL's map_d.
+void read_map_options(const std::string& library, std::map<std::string, Surface>& options) {
   std::string material;
   for (const std::string& line : split(library, '\n')) {
     std::istringstream words(line);
@@ -106,8 +106,9 @@ void read_map_options(const std::string& library, std::map<std::string, aiMatrix
     while (words >> word) {
       if (word == "-s") words >> scale[0] >> scale[1];
       if (word == "-o") words >> shift[0] >> shift[1];
+      if (word == "-clamp" && words >> word && word == "on") options[material].wrap.fill(aiTextureMapMode_Clamp);
     }
-    transforms[material] = uv_transform(scale, 0, shift);
+    options[material].uv_transform = uv_transform(scale, 0, shift);
   }
 }
 
@@ -201,7 +202,7 @@ Importer::Importer(Contents& contents, const std::string& extension, std::string
   sources_ = {scene().mRootNode};
   contents_.nodes = {{sources_[0]->mName.C_Str(), 0, sources_[0]->mTransformation}};
   for (std::size_t index = 0; index < sources_.size(); ++index) {
-    by_name_.emplace(contents_.nodes[index].name, index);
+    by_name_[contents_.nodes[index].name].push_back(index);
     for (const aiNode* child : std::span(sources_[index]->mChildren, sources_[index]->mNumChildren)) {
       sources_.push_back(child);
       contents_.nodes.push_back({child->mName.C_Str(), index, child->mTransformation});
@@ -209,11 +210,8 @@ Importer::Importer(Contents& contents, const std::string& extension, std::string
   }
 }
 
-std::optional<std::size_t> Importer::node(const std::string& name) const {
-  const std::size_t count = by_name_.count(name);
-  if (count == 0) return std::nullopt;
-  if (count > 1) contents_.note(fmt::format("several objects are named \"{}\" and may be mixed up; rename them", name));
-  return by_name_.lower_bound(name)->second;
+std::vector<std::size_t> Importer::nodes(const std::string& name) const {
+  return by_name_.contains(name) ? by_name_.at(name) : std::vector<std::size_t>();
 }
 
 Surface Importer::surface_of(const aiMaterial& material) const {
@@ -237,9 +235,6 @@ Surface Importer::surface_of(const aiMaterial& material) const {
     surface.embedded = {reinterpret_cast<const char*>(texture->pcData), texture->mWidth};
   }
   material.Get(AI_MATKEY_UVWSRC_OPACITY(0), surface.uv_set);
-  int wrap = aiTextureMapMode_Wrap;
-  material.Get(AI_MATKEY_MAPPINGMODE_U_OPACITY(0), wrap);
-  surface.wrap.fill(static_cast<aiTextureMapMode>(wrap));
   return surface;
 }
 
@@ -288,12 +283,13 @@ Shape Importer::deformable(const aiMesh& source, Mesh mesh, const std::string& l
     std::vector<aiVertexWeight> weights(bone->mWeights, bone->mWeights + bone->mNumWeights);
     std::erase_if(weights, [&](const auto& w) { return !(w.mWeight > 0) || w.mVertexId >= source.mNumVertices; });
     if (weights.empty()) continue;
-    const auto joint = node(bone->mName.C_Str());
-    if (!joint) {
+    const std::vector<std::size_t> joints = nodes(bone->mName.C_Str());
+    if (joints.size() > 1) contents_.note(label + " follows bones whose names are not distinct; rename them");
+    if (joints.empty()) {
       throw Error(fmt::format("{} follows the bone \"{}\", which is not in the scene; export its skeleton too", label,
                               bone->mName.C_Str()));
     }
-    shape.bones.push_back({*joint, bone->mOffsetMatrix, std::move(weights)});
+    shape.bones.push_back({joints[0], bone->mOffsetMatrix, std::move(weights)});
   }
   shape.mesh = std::make_shared<const Mesh>(std::move(mesh));
   return shape;
@@ -339,19 +335,21 @@ void read_obj(Contents& contents, std::string_view bytes) {
   if (!bytes.ends_with('\n')) contents.note("its last line is unfinished; check that it is not truncated");
   const std::string text = bytes.starts_with("# Blender") ? reset_materials(bytes) : std::string(bytes);
   std::string library;
-  std::map<std::string, aiMatrix3x3> transforms;
+  std::map<std::string, Surface> options;
   Importer importer(contents, ".obj", text, [&](const std::string& name) -> std::string_view {
     library = "# Assimp refuses a short file\n";
     for (const fs::path& path : find_libraries(contents, std::string(trim(name)))) {
       contents.add_file(path);
       library += read_text_file(path) + "\n";
     }
-    read_map_options(library, transforms);
+    read_map_options(library, options);
     return library;
   });
   importer.add_meshes([&](const aiMaterial& material) {
     Surface surface = importer.surface_of(material);
-    surface.uv_transform = transforms[material.GetName().C_Str()];
+    const Surface& map = options[material.GetName().C_Str()];
+    surface.uv_transform = map.uv_transform;
+    surface.wrap = map.wrap;
     return surface;
   });
 }

@@ -34,11 +34,11 @@ class Importer {
   Importer(Contents& contents, const std::string& extension, std::string_view bytes, const Supply& supply = {});
 
   [[nodiscard]] const aiScene& scene() const { return *importer_.GetScene(); }
-  // The index of the first node of that name.
-  [[nodiscard]] std::optional<std::size_t> node(const std::string& name) const;
+  // The indices of those of that name.
+  [[nodiscard]] std::vector<std::size_t> nodes(const std::string& name) const;
   [[nodiscard]] const aiNode& source(std::size_t node) const { return *sources_[node]; }
 
-  // As OBJ and FBX describe it. The transform is left to the caller.
+  // As OBJ and FBX describe it. The transform and wrapping are left to the caller.
   [[nodiscard]] Surface surface_of(const aiMaterial& material) const;
   void add_meshes(const std::function<Surface(const aiMaterial&)>& describe);
 
@@ -48,7 +48,7 @@ class Importer {
   Contents& contents_;
   Assimp::Importer importer_;
   std::vector<const aiNode*> sources_;  // of the contents' nodes
-  std::multimap<std::string, std::size_t> by_name_;
+  std::map<std::string, std::vector<std::size_t>> by_name_;
 };
 
 // Scales, turns anticlockwise by radians, and then shifts.
