@@ -1,6 +1,7 @@
 #include "io/model/importer.h"
 
 #include <assimp/MemoryIOWrapper.h>
+#include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <fmt/format.h>
 
@@ -92,8 +93,8 @@ std::string label_of(const aiMesh& mesh, const std::string& node) {
   return name == node ? fmt::format("mesh \"{}\"", name) : fmt::format(R"(mesh "{}" of "{}")", name, node);
 }
 
-// Assimp skips the options -s and -o of an MTL's map_d.
-void read_map_options(const std::string& library, std::map<std::string, aiMatrix3x3>& transforms) {
+// Assimp loses the options -s, -o and -clamp of an MTL's map_d.
+void read_map_options(const std::string& library, std::map<std::string, Surface>& options) {
   std::string material;
   for (const std::string& line : split(library, '\n')) {
     std::istringstream words(line);
@@ -105,8 +106,9 @@ void read_map_options(const std::string& library, std::map<std::string, aiMatrix
     while (words >> word) {
       if (word == "-s") words >> scale[0] >> scale[1];
       if (word == "-o") words >> shift[0] >> shift[1];
+      if (word == "-clamp" && words >> word && word == "on") options[material].wrap.fill(aiTextureMapMode_Clamp);
     }
-    transforms[material] = uv_transform(scale, 0, shift);
+    options[material].uv_transform = uv_transform(scale, 0, shift);
   }
 }
 
@@ -189,6 +191,7 @@ Importer::Importer(Contents& contents, const std::string& extension, std::string
     : contents_(contents) {
   const std::string name = "model" + extension;
   importer_.SetIOHandler(new SuppliedFiles(name, bytes, supply));
+  importer_.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
   if (importer_.ReadFile(name, 0) == nullptr) throw std::runtime_error(importer_.GetErrorString());
   bool polygons = false;
   for (const aiMesh* mesh : std::span(scene().mMeshes, scene().mNumMeshes)) polygons |= check_faces(*mesh);
@@ -199,7 +202,7 @@ Importer::Importer(Contents& contents, const std::string& extension, std::string
   sources_ = {scene().mRootNode};
   contents_.nodes = {{sources_[0]->mName.C_Str(), 0, sources_[0]->mTransformation}};
   for (std::size_t index = 0; index < sources_.size(); ++index) {
-    by_name_.emplace(contents_.nodes[index].name, index);
+    by_name_[contents_.nodes[index].name].push_back(index);
     for (const aiNode* child : std::span(sources_[index]->mChildren, sources_[index]->mNumChildren)) {
       sources_.push_back(child);
       contents_.nodes.push_back({child->mName.C_Str(), index, child->mTransformation});
@@ -207,11 +210,8 @@ Importer::Importer(Contents& contents, const std::string& extension, std::string
   }
 }
 
-std::optional<std::size_t> Importer::node(const std::string& name) const {
-  const std::size_t count = by_name_.count(name);
-  if (count == 0) return std::nullopt;
-  if (count > 1) contents_.note(fmt::format("several objects are named \"{}\" and may be mixed up; rename them", name));
-  return by_name_.lower_bound(name)->second;
+std::vector<std::size_t> Importer::nodes(const std::string& name) const {
+  return by_name_.contains(name) ? by_name_.at(name) : std::vector<std::size_t>();
 }
 
 Surface Importer::surface_of(const aiMaterial& material) const {
@@ -235,16 +235,13 @@ Surface Importer::surface_of(const aiMaterial& material) const {
     surface.embedded = {reinterpret_cast<const char*>(texture->pcData), texture->mWidth};
   }
   material.Get(AI_MATKEY_UVWSRC_OPACITY(0), surface.uv_set);
-  int wrap = aiTextureMapMode_Wrap;
-  material.Get(AI_MATKEY_MAPPINGMODE_U_OPACITY(0), wrap);
-  surface.wrap.fill(static_cast<aiTextureMapMode>(wrap));
   return surface;
 }
 
 void Importer::add_meshes(const std::function<Surface(const aiMaterial&)>& describe) {
   Cutouts cutouts(contents_);
   std::vector<std::string> transparent;
-  const auto convert = [&](const aiMesh& source, const std::string& label) -> std::shared_ptr<const Shape> {
+  const auto convert = [&](const aiMesh& source, const std::string& label) -> std::shared_ptr<Shape> {
     Mesh mesh = triangles_of(source);
     if (mesh.triangles.empty()) {
       contents_.note(label + " has no faces, and casts no shadow");
@@ -256,10 +253,10 @@ void Importer::add_meshes(const std::function<Surface(const aiMaterial&)>& descr
       transparent.push_back(label);
       return nullptr;
     }
-    return std::make_shared<const Shape>(deformable(source, std::move(mesh), label));
+    return std::make_shared<Shape>(deformable(source, std::move(mesh), label));
   };
 
-  std::map<unsigned, std::shared_ptr<const Shape>> shapes;
+  std::map<unsigned, std::shared_ptr<Shape>> shapes;
   for (std::size_t index = 0; index < sources_.size(); ++index) {
     for (const unsigned mesh : std::span(sources_[index]->mMeshes, sources_[index]->mNumMeshes)) {
       const aiMesh& source = *scene().mMeshes[mesh];
@@ -286,12 +283,13 @@ Shape Importer::deformable(const aiMesh& source, Mesh mesh, const std::string& l
     std::vector<aiVertexWeight> weights(bone->mWeights, bone->mWeights + bone->mNumWeights);
     std::erase_if(weights, [&](const auto& w) { return !(w.mWeight > 0) || w.mVertexId >= source.mNumVertices; });
     if (weights.empty()) continue;
-    const auto joint = node(bone->mName.C_Str());
-    if (!joint) {
+    const std::vector<std::size_t> joints = nodes(bone->mName.C_Str());
+    if (joints.size() > 1) contents_.note(label + " follows bones whose names are not distinct; rename them");
+    if (joints.empty()) {
       throw Error(fmt::format("{} follows the bone \"{}\", which is not in the scene; export its skeleton too", label,
                               bone->mName.C_Str()));
     }
-    shape.bones.push_back({*joint, bone->mOffsetMatrix, std::move(weights)});
+    shape.bones.push_back({joints[0], bone->mOffsetMatrix, std::move(weights)});
   }
   shape.mesh = std::make_shared<const Mesh>(std::move(mesh));
   return shape;
@@ -337,19 +335,21 @@ void read_obj(Contents& contents, std::string_view bytes) {
   if (!bytes.ends_with('\n')) contents.note("its last line is unfinished; check that it is not truncated");
   const std::string text = bytes.starts_with("# Blender") ? reset_materials(bytes) : std::string(bytes);
   std::string library;
-  std::map<std::string, aiMatrix3x3> transforms;
+  std::map<std::string, Surface> options;
   Importer importer(contents, ".obj", text, [&](const std::string& name) -> std::string_view {
     library = "# Assimp refuses a short file\n";
     for (const fs::path& path : find_libraries(contents, std::string(trim(name)))) {
       contents.add_file(path);
       library += read_text_file(path) + "\n";
     }
-    read_map_options(library, transforms);
+    read_map_options(library, options);
     return library;
   });
   importer.add_meshes([&](const aiMaterial& material) {
     Surface surface = importer.surface_of(material);
-    surface.uv_transform = transforms[material.GetName().C_Str()];
+    const Surface& map = options[material.GetName().C_Str()];
+    surface.uv_transform = map.uv_transform;
+    surface.wrap = map.wrap;
     return surface;
   });
 }
@@ -358,9 +358,13 @@ void read_ply(Contents& contents, std::string_view bytes) {
   const std::size_t end = bytes.find("end_header"), body = bytes.find('\n', end);
   if (body == std::string_view::npos) throw std::runtime_error("its header has no end");
   check_ply_length(bytes.substr(0, end), bytes.substr(body + 1));
-  // After a bare line feed, Assimp 5.2 drops a first byte of data that happens to be another.
-  const std::string whole = fmt::format("{}end_header\r\n{}", bytes.substr(0, end), bytes.substr(body + 1));
-  Importer(contents, ".ply", whole).add_meshes([](const aiMaterial&) { return Surface{}; });
+  // Assimp 5 takes binary data that starts like a line break for part of the header, so a spare byte goes first.
+  std::string padded;
+  if (contains(bytes.substr(0, end), "format binary") && bytes.substr(body + 1, 1).find_first_of("\r\n") == 0) {
+    padded = std::string(bytes).insert(body + 1, "x");
+    bytes = padded.insert(bytes.find("\nelement"), "\nelement material 1\nproperty uchar spare");
+  }
+  Importer(contents, ".ply", bytes).add_meshes([](const aiMaterial&) { return Surface{}; });
 }
 
 }  // namespace tyndall::io::model
