@@ -2,9 +2,12 @@ find_package(hwy CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 
 add_library(tyndall_core STATIC
+  backends/cpu/billboard_kernels.cpp
   backends/cpu/cpu_backend.cpp
   backends/cpu/kernels.cpp
   backends/cpu/patches.cpp
+  backends/cpu/radial_kernels.cpp
+  backends/cpu/shadow_volume_kernels.cpp
   methods/epipolar/rings.cpp
   optics/air.cpp
   optics/beam.cpp
@@ -35,10 +38,13 @@ target_compile_options(tyndall_core PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-cont
 
 if(CMAKE_CUDA_COMPILER AND TYNDALL_CUDA)
   target_sources(tyndall_core PRIVATE
+    backends/cuda/billboard.cu
     backends/cuda/cells.cu
     backends/cuda/cuda_backend.cu
     backends/cuda/each_ray.cu
     backends/cuda/passes.cu
+    backends/cuda/radial.cu
+    backends/cuda/shadow_volume.cu
     backends/cuda/slices.cu
     backends/cuda/sweep.cu)
   # Here fast math only trades the last bits of division, roots and exp, and denormals. Infinity and NaN keep their meanings.

@@ -2,21 +2,15 @@
 #pragma once
 
 #include <array>
-#include <limits>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "tyndall/image.h"
+#include "tyndall/types.h"
 
 namespace tyndall {
-
-using Color = std::array<double, 3>;
-using Vector = std::array<double, 3>;
-using Pair = std::array<double, 2>;
-
-inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Object to world, as rows, with the translation in the last column. The object looks down its -Z with +Y up.
 // Scale is ignored.
@@ -224,7 +218,7 @@ struct Scene {
   double time = 0;
 };
 
-enum class Method { epipolar, march };
+enum class Method { epipolar, march, shadow_volume, radial, billboard };
 enum class Quality { preview, final, reference };
 
 // How the integral is taken.

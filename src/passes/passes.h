@@ -245,9 +245,15 @@ struct RefineLight {
   Rect region;
 };
 
-using GridPass = std::variant<CountLayers, DecodeShadow, ProjectFromLens, FillFromLens, BoundTiles, FilterPenumbra,
-                              FindColor, DecodeCookie, DecodeDepth, HideSampled, MeasureTiles, ChooseRays, FillTiles,
-                              Transfer, CountFalls, MarkEdges, FindCoverage, BlendEdges, Background, SampledBackground,
-                              Splash, MeanDepth, CoarsenDepth, CoarsenLight, RefineLight>;
+// A method with passes of its own keeps them in a variant that is compiled apart.
+struct RadialPass;
+struct BillboardPass;
+struct VolumePass;
+
+using GridPass =
+    std::variant<CountLayers, DecodeShadow, ProjectFromLens, FillFromLens, BoundTiles, FilterPenumbra, FindColor,
+                 DecodeCookie, DecodeDepth, HideSampled, MeasureTiles, ChooseRays, FillTiles, Transfer, CountFalls,
+                 MarkEdges, FindCoverage, BlendEdges, Background, SampledBackground, Splash, MeanDepth, CoarsenDepth,
+                 CoarsenLight, RefineLight, const RadialPass*, const BillboardPass*, const VolumePass*>;
 
 }  // namespace tyndall

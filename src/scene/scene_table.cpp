@@ -7,7 +7,8 @@ namespace {
 constexpr auto kEdges = std::to_array<std::string_view>({"smooth", "hard"});
 constexpr auto kCameraTypes = std::to_array<std::string_view>({"perspective", "orthographic"});
 constexpr auto kVolumeShapes = std::to_array<std::string_view>({"box", "sphere"});
-constexpr auto kMethods = std::to_array<std::string_view>({"epipolar", "march"});
+constexpr auto kMethods =
+    std::to_array<std::string_view>({"epipolar", "march", "shadow_volume", "radial", "billboard"});
 constexpr auto kQualities = std::to_array<std::string_view>({"preview", "final", "reference"});
 
 // clang-format off

@@ -46,7 +46,7 @@ TEST_P(Foliage, MeetsTheAccuracyBarWithSoftShadows) {
     set_spot({3, 6, -28}, {}, 50).type = type;
     light().width = 20;
     light().shadow = {map.view()};
-    for (const double softness : {1., 2., 5.}) {
+    for (const double softness : {1., 2., 5., 12.}) {
       light().softness = softness;
       EXPECT_TRUE(meets_bar(thinned(render().view(), kStride), render_reference(scene, kStride).view())) << softness;
     }

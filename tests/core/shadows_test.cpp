@@ -4,31 +4,11 @@
 #include <algorithm>
 #include <numbers>
 
+#include "meshes.h"
 #include "stage.h"
 
 namespace tyndall::test {
 namespace {
-
-Instance instance_of(const Box& box) {
-  static const auto kCube = [] {
-    auto cube = std::make_shared<Mesh>();
-    for (unsigned k = 0; k < 8; ++k) cube->points.push_back({single(k & 1U), single(k >> 1U & 1U), single(k >> 2U)});
-    for (const auto& [a, b, c] : {std::array{1U, 2U, 4U}, {2U, 4U, 1U}, {4U, 1U, 2U}}) {
-      for (const unsigned side : {0U, c}) {
-        cube->triangles.insert(cube->triangles.end(), {{side, side + a, side + a + b}, {side, side + a + b, side + b}});
-      }
-    }
-    return cube;
-  }();
-  const Point size = box.high - box.low;
-  return {kCube, {{{size.x, 0, 0, box.low.x}, {0, size.y, 0, box.low.y}, {0, 0, size.z, box.low.z}, {0, 0, 0, 1}}}};
-}
-
-Casters casters_of(const Set& set) {
-  Casters casters;
-  for (const Box& box : set.boxes) casters.meshes.push_back(instance_of(box));
-  return casters;
-}
 
 // A level card over x from -20 to 20, and z from `from` to `to`.
 Card roof(double height, double from, double to, Color color) {

@@ -1,6 +1,7 @@
 // Penumbrae: of a lamp's radius, a sun's angle, and shafts that soften with distance.
 #include <numbers>
 
+#include "meshes.h"
 #include "shadows/shadows.h"
 #include "stage.h"
 
@@ -18,7 +19,8 @@ struct SoftCase {
   LightType type;
   double size;  // the radius, or the angle
   Blockers blockers;
-  int maps = 1;  // more for a source so large that it sees round blockers, and their penumbrae overlap
+  int maps = 1;              // more for a source so large that it sees round blockers, and their penumbrae overlap
+  bool from_meshes = false;  // where it sees surfaces that the one map does not hold
 };
 
 std::ostream& operator<<(std::ostream& out, const SoftCase& soft) { return out << soft.name; }
@@ -42,7 +44,7 @@ class SoftSource : public testing::TestWithParam<SoftCase> {};
 
 // All the air in view is well inside the beam, since a soft source blurs only shadows.
 TEST_P(SoftSource, IsTheMeanOfManyHardLights) {
-  constexpr int kLights = 48;
+  constexpr int kLights = 384;
   constexpr int kStride = 3;
   const SoftCase& soft = GetParam();
   const Set set = set_of(soft.blockers);
@@ -88,7 +90,9 @@ TEST_P(SoftSource, IsTheMeanOfManyHardLights) {
   (sun ? light.angle : light.radius) = soft.size;
   ShadowCache cache;
   Shadows shadows(cache);
-  sparse.lights = scene.lights = shadows.cast(scene, light, {}, {.maps = soft.maps});
+  if (soft.from_meshes) light.shadow = {};
+  sparse.lights = scene.lights = shadows.cast(scene, light, soft.from_meshes ? casters_of(set) : Casters(),
+                                              {.resolution = soft.from_meshes ? kMap : 0, .maps = soft.maps});
   for (const Variant& variant : variants()) {
     const Settings& settings = variant.method.settings;
     const Job job = variant.job();
@@ -104,7 +108,7 @@ INSTANTIATE_TEST_SUITE_P(, SoftSource,
                          testing::Values(SoftCase{"spot_blind", LightType::spot, 0.6, Blockers::blind},
                                          SoftCase{"spot_slab", LightType::spot, 0.6, Blockers::slab},
                                          SoftCase{"wide_spot_slab", LightType::spot, 1.2, Blockers::slab},
-                                         SoftCase{"spot_solids", LightType::spot, 1.2, Blockers::solids, 8},
+                                         SoftCase{"spot_solids", LightType::spot, 1.2, Blockers::solids, 8, true},
                                          SoftCase{"sun_blind", LightType::sun, 8, Blockers::blind},
                                          SoftCase{"sun_slab", LightType::sun, 14, Blockers::slab},
                                          SoftCase{"sun_solids", LightType::sun, 14, Blockers::solids, 8},

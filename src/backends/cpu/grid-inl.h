@@ -9,36 +9,27 @@
 #include <algorithm>
 
 #include "backends/cpu/kernels.h"
-#include "passes/passes-inl.h"
+#include "passes/pixels-inl.h"
 
 TYNDALL_KERNELS_BEGIN
 
 template <class Pass>
 HWY_NOINLINE void run_row_of(const Pass& pass, int y, int left, int right) {
   int x = left;
-  for (; x + kLanes <= right; x += kLanes) run_pass(pass, {x, y, kLanes});
-  if (x < right) run_pass(pass, {x, y, right - x});
+  for (; x + kLanes <= right; x += kLanes) run_pass(pass, Run{x, y, kLanes});
+  if (x < right) run_pass(pass, Run{x, y, right - x});
 }
 
-// Channels that lie side by side are faster to fill or copy as they lie.
-template <>
-inline void run_row_of(const Transfer& pass, int y, int left, int right) {
-  const MutableImageView& to = pass.to;
-  const bool packed = !pass.adds && to.pixel_stride == to.channels;
-  if (packed && pass.from.empty()) {
-    std::fill(to.at(left, y), to.at(right, y), pass.value);
-  } else if (packed && pass.from.pixel_stride == to.channels) {
-    std::copy(pass.from.at(left, y), pass.from.at(right, y), to.at(left, y));
-  } else {
-    for (int x = left; x < right; x += kLanes) run_pass(pass, {x, y, std::min(kLanes, right - x)});
-  }
-}
+// Each is in its method's own source file.
+void run_row_of(const RadialPass* pass, int y, int left, int right);
+void run_row_of(const BillboardPass* pass, int y, int left, int right);
+void run_row_of(const VolumePass* pass, int y, int left, int right);
 
 // By index, as a visitor would be compiled for no vector target in particular.
-template <std::size_t Index = 0>
-void run_row(const GridPass& pass, int y, int left, int right) {
+template <class Variant, std::size_t Index = 0>
+void run_row(const Variant& pass, int y, int left, int right) {
   if (pass.index() == Index) return run_row_of(std::get<Index>(pass), y, left, right);
-  if constexpr (Index + 1 < std::variant_size_v<GridPass>) run_row<Index + 1>(pass, y, left, right);
+  if constexpr (Index + 1 < std::variant_size_v<Variant>) run_row<Variant, Index + 1>(pass, y, left, right);
 }
 
 TYNDALL_KERNELS_END

@@ -7,10 +7,25 @@
 
 #include "backends/cpu/grid-inl.h"
 #include "backends/cpu/patch-inl.h"
+#include "passes/passes-inl.h"
 
 TYNDALL_KERNELS_BEGIN
 
-Kernels kernels() { return {hwy::TargetName(HWY_TARGET), run_row<>, assign_tiles, mean_light, shade_patch}; }
+// Channels that lie side by side are faster to fill or copy as they lie.
+template <>
+void run_row_of(const Transfer& pass, int y, int left, int right) {
+  const MutableImageView& to = pass.to;
+  const bool packed = !pass.adds && to.pixel_stride == to.channels;
+  if (packed && pass.from.empty()) {
+    std::fill(to.at(left, y), to.at(right, y), pass.value);
+  } else if (packed && pass.from.pixel_stride == to.channels) {
+    std::copy(pass.from.at(left, y), pass.from.at(right, y), to.at(left, y));
+  } else {
+    for (int x = left; x < right; x += kLanes) run_pass(pass, {x, y, std::min(kLanes, right - x)});
+  }
+}
+
+Kernels kernels() { return {hwy::TargetName(HWY_TARGET), run_row<GridPass>, assign_tiles, mean_light, shade_patch}; }
 
 TYNDALL_KERNELS_END
 

@@ -1,19 +1,10 @@
-// One thread for each place of a pass.
+// The passes that the methods share.
+#include "backends/cuda/grid.cuh"
 #include "backends/cuda/rays.cuh"
 #include "passes/passes-inl.h"
 
 namespace tyndall::cuda {
 namespace {
-
-constexpr int kColumns = 64;
-constexpr int kRows = 4;
-
-template <class Pass>
-__global__ __launch_bounds__(kColumns* kRows) void run_places(const __grid_constant__ Pass pass, Rect grid) {
-  const int x = grid.x + static_cast<int>(blockIdx.x * kColumns + threadIdx.x);
-  const int y = grid.y + static_cast<int>(blockIdx.y * kRows + threadIdx.y);
-  if (grid.contains(x, y)) run_pass(pass, {x, y, 1});
-}
 
 __global__ void sum_samples(Rays rays, Target target) {
   const int first = thread_index();
@@ -42,9 +33,7 @@ void run_on_grid(cudaStream_t stream, const GridPass& pass, const Rect& grid) {
                                      sizeof(float) * to.channels * grid.width, grid.height, stream));
     }
   }
-  const dim3 blocks((grid.width + kColumns - 1) / kColumns, (grid.height + kRows - 1) / kRows);
-  std::visit([&](const auto& each) { run_places<<<blocks, dim3(kColumns, kRows), 0, stream>>>(each, grid); }, pass);
-  check(cudaGetLastError());
+  std::visit([&](const auto& each) { launch_pass(stream, each, grid); }, pass);
 }
 
 void add_samples(cudaStream_t stream, const Rays& rays, const Target& target) {
