@@ -9,6 +9,7 @@ add_library(tyndall_core STATIC
   backends/cpu/radial_kernels.cpp
   backends/cpu/shadow_volume_kernels.cpp
   methods/epipolar/rings.cpp
+  methods/shadow_volume/prisms.cpp
   optics/air.cpp
   optics/beam.cpp
   optics/detail.cpp
@@ -22,6 +23,7 @@ add_library(tyndall_core STATIC
   render/preview.cpp
   render/rays.cpp
   render/renderer.cpp
+  render/shadow_volumes.cpp
   render/transfers.cpp
   render/viewpoint.cpp
   scene/light_table.cpp

@@ -112,7 +112,7 @@ int run(int argc, char** argv) {
   add_wedges(render_command, arguments)->excludes("--layers", "--skip-existing");
   add_shot_options(render_command, arguments);
 
-  CLI::App& inspect_command = *app.add_subcommand("inspect", "Show what is understood of an image");
+  CLI::App& inspect_command = *app.add_subcommand("inspect", "Show what is understood of an image or a model");
   inspect_command.add_option("image", arguments.image, "A file or a sequence")->required()->type_name("FILE");
   inspect_command.add_flag("--json", arguments.json, "As JSON");
 
@@ -121,7 +121,9 @@ int run(int argc, char** argv) {
       ->required()
       ->type_name("FILE");
   init_command.add_option("-o,--output", arguments.shot, "The shot file; by default, shot.toml")->type_name("FILE");
-  init_command.add_option("--depth", arguments.depth, "The depth pass, if it is not in the plate")->type_name("FILE");
+  init_command
+      .add_option("--depth", arguments.depth, "The depth pass, if it is not in the plate; or the scene's model")
+      ->type_name("FILE");
   init_command.add_option("--channel", arguments.channel, "The depth channel, where there is doubt");
   init_command.add_option("--layer", arguments.layer, "The colour layer, where there is doubt");
   init_command.add_flag("--force", arguments.force, "Replace the shot file if it exists");

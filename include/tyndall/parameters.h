@@ -96,11 +96,12 @@ std::string light_prefix(std::size_t index);
 std::string volume_prefix(std::size_t index);
 
 // Throws InvalidParameter for `key` unless `value` is in `range`.
-void check_range(const std::string& key, double value, const Range& range);
+void check_range(const std::string& key, double value, const Range& range, std::string_view unit = {});
 // The same for a value of any type. A matrix must be a pose, with any scale.
 void check_value(const std::string& key, const Value& value, const ParameterInfo& info);
 
 // Throws InvalidParameter for the first thing that cannot be rendered. Renderer::render calls it.
 void validate(const Scene& scene, const Settings& settings);
+void validate(const Light& light, const std::string& prefix, const Settings& settings);
 
 }  // namespace tyndall

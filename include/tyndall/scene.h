@@ -169,6 +169,8 @@ struct Zone {
   ImageView filter{};  // RGB, which multiplies the light; empty for none. It needs a depth
 };
 
+using Triangle = std::array<Vector, 3>;
+
 struct Light {
   std::string name{};
   std::string group = "default";
@@ -204,6 +206,7 @@ struct Light {
   double angle = 0;
   Outside outside = Outside::dark;
   Cookie cookie{};
+  std::span<const Triangle> occluders{};  // in the world and on the CPU; only shadow volumes take them
 };
 
 struct Scene {

@@ -25,6 +25,7 @@ enum class Store {
   lamp_light,
   samples,
   lattice,
+  prisms,
   edges,
   unblended,
   light,

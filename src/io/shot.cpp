@@ -21,6 +21,18 @@ namespace {
 
 bool same_size(const Rect& a, const Rect& b) { return a.width == b.width && a.height == b.height; }
 
+void keep_grey(Image& image) {
+  Image grey(image.frame, 1);
+  for (std::size_t i = 0; i < grey.pixels.size(); ++i) {
+    const float* const color = &image.pixels[i * image.channels];
+    if (std::abs(color[0] - color[1]) + std::abs(color[0] - color[2]) > 0.02F * std::max(color[0], 1.F)) {
+      throw Error("the depth pass is in false colour; save it in grey, or name its `channel`");
+    }
+    grey.pixels[i] = color[0];
+  }
+  image = std::move(grey);
+}
+
 std::string describe_use(const Selection& selection, const ColorChoice& choice) {
   return fmt::format("{} {} {}", selection.label, choice.curve ? static_cast<int>(*choice.curve) : -1, choice.space);
 }
@@ -38,8 +50,8 @@ void note_idle_keys(const Scene& scene, std::span<const std::size_t> origins, co
     if (sun ? light.radius > 0 && light.angle == 0 : light.angle > 0 && light.radius == 0) {
       notes.push_back(light_prefix(origins[i]) + (sun ? "radius is for a spot; a sun's size is its angle"
                                                       : "angle is for a sun; a spot's size is its radius"));
-    } else if (light.shadow.image.empty() && light.zones.empty() && light.intensity * light.dimmer > 0 &&
-               light.radius + light.angle + light.soften > 0) {
+    } else if (light.shadow.image.empty() && light.zones.empty() && light.occluders.empty() &&
+               light.intensity * light.dimmer > 0 && light.radius + light.angle + light.soften > 0) {
       notes.push_back(item_key("light", origins[i]) + " has no shadow map to soften; for a softer cone, set area_size");
     }
   }
@@ -73,6 +85,7 @@ class Shot::Builder {
       validate(file_.scene, file_.settings);
       std::vector<std::size_t> origins = open_shutter(set);
       shot_.made_ = set.cast(origins);
+      check_cast_lights(origins);
       for (const std::size_t origin : origins) shot_.shadow_files_.push_back(lights_[origin].shadow_file);
       note_idle_keys(file_.scene, origins, source_.path().string(), inputs_.notes);
       shot_.notes_ = source_.notes();
@@ -95,8 +108,11 @@ class Shot::Builder {
   // `key` is that of the table. Between parallel rays, planar and radial depth are the same.
   SharedImage request_depth(const std::string& key, ImageFile& file, const DepthSource& source, DepthMap& map,
                             bool parallel, bool whole_picture) {
-    const Selection selection =
-        on_behalf_of(key, [&] { return file.depth(source.channel, map.kind == DepthKind::position); });
+    // An estimator may save its grey as RGB.
+    const bool as_color = !whole_picture && !file_.anchors.empty() && source.channel.empty() && typed(key + ".file") &&
+                          !has_depth(file.parts());
+    const Selection selection = on_behalf_of(
+        key, [&] { return as_color ? file.color({}) : file.depth(source.channel, map.kind == DepthKind::position); });
     if (!typed(key + ".kind") && !whole_picture && !file_.anchors.empty()) {
       map.kind = DepthKind::inverse;
     } else if (!typed(key + ".kind")) {
@@ -105,13 +121,14 @@ class Shot::Builder {
       if (certainty == DepthReading::Certainty::doubtful) throw InvalidParameter(key + ".kind", message);
       if (certainty == DepthReading::Certainty::assumed && !parallel) inputs_.notes.push_back(key + ": " + message);
       map.kind = kind;
-    } else if (selection.channels.size() == 3 && map.kind != DepthKind::position) {
+    } else if (!as_color && selection.channels.size() == 3 && map.kind != DepthKind::position) {
       throw InvalidParameter(
           key + ".kind", fmt::format("{} holds positions; remove the kind, or name a depth channel", selection.label));
     }
     return inputs_.images.fetch(
         file, fmt::format("depth {} {} {}", selection.label, selection.channels.size(), whole_picture),
-        [&](Image& image) { file.request_depth(image, selection); }, whole_picture ? keep_display_window : nullptr);
+        [&](Image& image) { file.request_depth(image, selection); },
+        whole_picture ? keep_display_window : (as_color ? keep_grey : nullptr));
   }
 
   // From the first of the files that has a camera, unless the shot names another or places it itself.
@@ -242,7 +259,8 @@ class Shot::Builder {
     const auto fits = [&](double a, double b) {
       return std::abs(a / b - 1) < 0.01 + 1. / std::min({from.width, from.height, to.width, to.height});
     };
-    if (!fits(depth_->frame.aspect(), plate.aspect()) &&
+    // An estimator squashes the picture to a shape of its own.
+    if (file_.anchors.empty() && !fits(depth_->frame.aspect(), plate.aspect()) &&
         !fits(1. * from.width / from.height, 1. * to.width / to.height)) {
       throw InvalidParameter(
           "plate.depth",
@@ -304,6 +322,12 @@ class Shot::Builder {
     for (std::size_t i = 0; i < lights_.size(); ++i) {
       check(light_prefix(i) + "shadow", file_.scene.lights[i].shadow, file_.scene.lights[i]);
     }
+  }
+
+  // What a method can honour depends on the shadows that a light has been given.
+  void check_cast_lights(std::span<const std::size_t> origins) const {
+    for (std::size_t i = 0; i < origins.size(); ++i)
+      validate(file_.scene.lights[i], light_prefix(origins[i]), file_.settings);
   }
 
   // Returns the place in the shot file of each light as they then are.

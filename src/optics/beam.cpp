@@ -149,6 +149,7 @@ Beam make_beam(const Scene& scene, const Light& light) {
   Beam beam;
   beam.sun = light.type == LightType::sun;
   beam.bounded = is_bounded(light);
+  beam.occluded = !light.occluders.empty();
   beam.round = light.shape == Shape::automatic ? !beam.sun : light.shape == Shape::round;
 
   beam.half_width = single(length(frustum.window.right));
@@ -207,7 +208,7 @@ const ImageView& shadow_image_of(const Light& light) {
 
 bool is_bounded(const Light& light) {
   return light.type != LightType::sun || !light.shadow.image.empty() || !light.cookie.image.empty() ||
-         (!light.zones.empty() && light.outside == Outside::dark);
+         (light.zones.size() + light.occluders.size() > 0 && light.outside == Outside::dark);
 }
 
 }  // namespace tyndall

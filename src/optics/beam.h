@@ -176,6 +176,7 @@ struct Beam {
   bool sun = false;
   bool bounded = true;  // false for a sun that fills all space, or all of it outside its outline
   bool round = false;
+  bool occluded = false;  // by the light's triangles
   bool inverted = false;  // lights what the cone's fade takes away
   Portion portion = Portion::inside;
   float distance = 0;  // from the eye to the lamp; 0 for a sun

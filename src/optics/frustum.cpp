@@ -76,4 +76,22 @@ double setback_of(const Light& light) {
   return light.type == LightType::spot ? light.lens / length(Frustum(light).window.right) : 0;
 }
 
+Frustum frustum_of_pixels(const Scene& scene) {
+  Frustum frustum(scene);
+  const ImageView& all = scene.plate.depth.image;
+  const Rect covered = display_window_of(scene.plate);
+  const auto place = [&](int x, int y) {
+    return Pair{2. * (x - covered.x) / covered.width - 1, 1 - 2. * (y - covered.y) / covered.height};
+  };
+  frustum.window = frustum.window.part(place(0, all.height), place(all.width, 0));
+  return frustum;
+}
+
+Frustum frustum_of(const Light& light, const Zone& zone) {
+  Frustum frustum(light);
+  frustum.pose.position = frustum.pose.position - frustum.pose.forward * (setback_of(light) + zone.setback);
+  frustum.window = frustum.window.part(zone.low, zone.high);
+  return frustum;
+}
+
 }  // namespace tyndall

@@ -43,4 +43,10 @@ Rect display_window_of(const Plate& plate);
 // A beam as wide as its lens is one from a point this far behind the lens, so it stays as sharp as any other.
 double setback_of(const Light& light);
 
+// The camera's, with any overscan.
+Frustum frustum_of_pixels(const Scene& scene);
+
+// From where a spot's or a sun's rays meet, through a zone's window.
+Frustum frustum_of(const Light& light, const Zone& zone);
+
 }  // namespace tyndall

@@ -23,6 +23,7 @@ Beam without_maps(Beam beam) {
   beam.shadow.taps = 0;
   beam.shadow.layered = false;
   beam.cookie = {};
+  beam.occluded = false;
   return beam;
 }
 

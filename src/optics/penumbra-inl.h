@@ -74,11 +74,13 @@ struct Blur {
   Float most_per_nearness;
 
   Blur() = default;
-  TYNDALL_FN Blur(const Beam& beam, Float nearness) {
+  // `rise` is the change of nearness for each texel of a surface that the point is on, which must not shade itself.
+  TYNDALL_FN Blur(const Beam& beam, Float nearness, Float rise = 0.F) {
     const Float depth = beam.sun ? max(-nearness, 0.F) : 1.F / max(nearness, 1e-15F);
     at_contact = beam.shadow.penumbra.per_depth * depth;
     most_per_nearness = beam.sun ? Float(beam.shadow.penumbra.most_per_gap)
                                  : max(beam.shadow.penumbra.most_per_gap * depth, beam.shadow.penumbra.per_nearness);
+    most_per_nearness = most_per_nearness / max(5.F * rise * most_per_nearness, 1.F);
   }
   [[nodiscard]] TYNDALL_FN Float radius(const Penumbra& penumbra, Float gap) const {
     return min(at_contact + penumbra.per_nearness * gap, most_per_nearness * gap);
@@ -107,13 +109,13 @@ TYNDALL_FN Blockers blockers_around(const Beam& beam, const Projected& a, const 
 // what lies under the shadow map's own filter, and no blocker that matters is nearer than `nearest`.
 template <int Count>
 TYNDALL_FN void soften(const Beam& beam, const Projected& place, Depths finest, Float nearest,
-                       const Float (&nearness)[Count], Float (&lit)[Count]) {
+                       const Float (&nearness)[Count], Float (&lit)[Count], Float rise = 0.F) {
   constexpr float kDoubt = 0.03F;
   const Penumbra& penumbra = beam.shadow.penumbra;
   Blur blurs[Count];
   Float widest = 0.F;
   for (int i = 0; i < Count; ++i) {
-    blurs[i] = Blur(beam, nearness[i]);
+    blurs[i] = Blur(beam, nearness[i], rise);
     widest = max(widest, blurs[i].radius(penumbra, nearest - nearness[i]));
   }
   // Widths go by variance: a disc's is R^2 / 4, a box's s^2 / 3, and level l's, read bilinearly, 4^l 5 / 12.
@@ -150,26 +152,27 @@ TYNDALL_FN void soften(const Beam& beam, const Projected& place, Depths finest, 
   }
 }
 
-TYNDALL_BIG_FN Float soften_point(const Beam& beam, const Projected& place, const Depths& finest, Float lit) {
+TYNDALL_BIG_FN Float soften_point(const Beam& beam, const Projected& place, const Depths& finest, Float lit,
+                                  Float rise) {
   const Float nearness[1] = {place.nearness};
   Float result[1] = {lit};
-  soften(beam, place, finest, nearest_blocker(beam.shadow), nearness, result);
+  soften(beam, place, finest, nearest_blocker(beam.shadow), nearness, result, rise);
   return result[0];
 }
 
 // The share of the light that reaches a point, given `lit` for a small source and the taps that gave it.
 template <class ForEach>
-TYNDALL_FN Float softened(const Beam& beam, const Projected& place, Float lit, ForEach for_each) {
+TYNDALL_FN Float softened(const Beam& beam, const Projected& place, Float lit, ForEach for_each, Float rise = 0.F) {
   const Penumbra& penumbra = beam.shadow.penumbra;
   if (penumbra.layers == nullptr) return lit;
   const Depths finest = two_layers([&](auto tap) TYNDALL_LAMBDA {
     for_each([&](Float share, Float blocker) TYNDALL_LAMBDA { tap(share, max(blocker, penumbra.deepest)); });
   });
-  return soften_point(beam, place, finest, lit);
+  return soften_point(beam, place, finest, lit, rise);
 }
 
 // With the depth test averaged over a square of half-width `softness`.
-TYNDALL_FN Float visibility(const Beam& beam, const Vector3& point, float softness) {
+TYNDALL_FN Float visibility(const Beam& beam, const Vector3& point, float softness, Float rise = 0.F) {
   const ShadowMap& map = beam.shadow;
   if (map.texels == nullptr) return 1.F;
   const Projected place = project(beam, map.projection, point);
@@ -180,7 +183,7 @@ TYNDALL_FN Float visibility(const Beam& beam, const Vector3& point, float softne
   };
   Float lit = 0.F;
   for_each([&](Float share, Float blocker) TYNDALL_LAMBDA { lit += where(place.nearness >= blocker, share); });
-  return softened(beam, place, lit, for_each);
+  return softened(beam, place, lit, for_each, rise);
 }
 
 TYNDALL_KERNELS_END

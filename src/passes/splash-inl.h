@@ -34,6 +34,8 @@ TYNDALL_FN Float nearness_gradient(const View& view, const DepthImage& depth, co
     gradient = select(better, step * static_cast<float>(side), gradient);
     least = select(better, doubt, least);
   }
+  // Seen through a gap one pixel wide, a surface has no side to take it on, and is taken to face the camera.
+  gradient = where((abs(gradient) < 0.01F * abs(centre)) | (least < 0.5F * abs(gradient)), gradient);
   Mask straight = inside(0);
   for (int k = 2; k <= 4; k += 2) {
     const Float before = nearness(-k);
@@ -94,7 +96,9 @@ TYNDALL_FN void run_pass(const Splash& pass, const Run& run) {
   const Float texel = (beam.sun ? Float(1.F) : place.depth) * beam.shadow.texel;
   const Float lift = texel * (0.25F + 1.5F * (softness + 0.5F) * sqrt(1.F - square(cosine))) +
                      1e-3F * t * abs(dot(normal, ray.direction));
-  Float light = cosine * (1 / kPi) * cone(beam, place) * visibility(beam, point + normal * lift, softness) *
+  const Float sine = sqrt(max(1.F - square(slope(beam.picture.z, normal)), 0.F));
+  const Float rise = sine * beam.shadow.texel / max(beam.sun ? cosine : cosine * distance, 1e-9F);
+  Float light = cosine * (1 / kPi) * cone(beam, place) * visibility(beam, point + normal * lift, softness, rise) *
                 shaping_at(beam, ray, lamp, t, distance) * veiled(beam, pass.veil, ray, depth).plate;
   if (!beam.sun) light *= transmittance(beam.air.extinction * lamp_column(beam, point)) / spread(lamp, t);
   const Spectrum<3> filter = beam.cookie.channels == 3 ? cookie<3>(beam, place) : grey<3>(cookie<1>(beam, place)[0]);

@@ -19,6 +19,7 @@ double cost_beside_slices(const Scene& scene, const Settings& settings) {
   const bool uneven = medium.noise.low.strength + medium.noise.high.strength > 0 || !scene.volumes.empty() ||
                       std::isfinite(medium.height.falloff);
   double cost = uneven ? 4 : 1;
+  if (settings.method == Method::shadow_volume) return 20 * cost;
   if (settings.quality == Quality::reference) return 500 * cost;
   if (settings.quality == Quality::preview) cost /= 3;
   return settings.method == Method::march || scene.camera.type == CameraType::orthographic ? 50 * cost : cost;

@@ -12,6 +12,7 @@
 #include "render/maps.h"
 #include "render/preview.h"
 #include "render/rays.h"
+#include "render/shadow_volumes.h"
 
 namespace tyndall {
 namespace {
@@ -253,6 +254,9 @@ class Frame {
       if (gathering.by_distance) beam.shaping.active = beam.shaping.by_distance = true;
       if (preview_) {
         preview_->add_beam(beam, settings_);
+      } else if (settings_.method == Method::shadow_volume && (beam.occluded || beam.shadow.texels != nullptr)) {
+        add_shadow_volumes(backend, scene_, light, beam, settings_.quality, rays_, gathering.light, lit_,
+                           job_.parallel_for);
       } else {
         beam.detail = make_detail(beam, 1);
         // The march is there as a second opinion, so it takes no short cut.

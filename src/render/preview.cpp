@@ -64,7 +64,8 @@ Rect tiles_at_lamp(const Beam& beam, int columns, int rows) {
 
 bool Preview::applies(const Settings& settings, const Plate& plate) {
   const ImageView& depth = plate.depth.image;
-  return settings.quality == Quality::preview && plate.samples.empty() && depth.width * depth.height > kSmallestFrame;
+  return settings.quality == Quality::preview && settings.method != Method::shadow_volume && plate.samples.empty() &&
+         depth.width * depth.height > kSmallestFrame;
 }
 
 Preview::Preview(Backend& backend, const DepthImage& depth, const View& view, const DepthScale& scale,

@@ -25,10 +25,11 @@ std::string describe(const Range& range) {
   return (range.excludes_min ? "above " + min : min + " or more") + (std::isinf(range.max) ? ", or inf" : "");
 }
 
-void check_range(const std::string& key, double value, const Range& range) {
+void check_range(const std::string& key, double value, const Range& range, std::string_view unit) {
   if (range.contains(value)) return;
   const char* fault = std::isfinite(value) ? " is out of range" : " is not a finite number";
-  throw InvalidParameter(key, shortest_text(value) + fault + "; it must be " + describe(range));
+  throw InvalidParameter(key, shortest_text(value) + fault + "; it must be " + describe(range) +
+                                  (unit.empty() ? "" : ", in " + std::string(unit)));
 }
 
 }  // namespace tyndall

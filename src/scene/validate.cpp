@@ -68,7 +68,7 @@ void check_value(const std::string& key, const Value& value, const ParameterInfo
     for (const double part : *color) check_range(key, part, info.range);
   }
   if (const auto* pair = std::get_if<Pair>(&value)) {
-    for (const double part : *pair) check_range(key, part, info.range);
+    for (const double part : *pair) check_range(key, part, info.range, info.unit);
   }
   if (const auto* choice = std::get_if<Choice>(&value); choice != nullptr && choice->index >= info.choices.size()) {
     throw InvalidParameter(key, "is none of its enum's values");
@@ -181,6 +181,26 @@ void check_zone(const std::string& key, const Zone& zone) {
   check_map_size(key + ".filter", zone.filter);
 }
 
+void check_for_method(const Light& light, const std::string& prefix, Method method) {
+  if (method != Method::shadow_volume) {
+    if (!light.occluders.empty())
+      throw InvalidParameter(prefix + "occluders", "are for shadow volumes; make maps of them");
+    return;
+  }
+  const bool shadowed = !light.shadow.image.empty() || !light.zones.empty() || !light.occluders.empty();
+  const bool sun = light.type == LightType::sun;
+  for (const auto& [key, value] : {std::pair("softness", light.softness),
+                                   {"soften", light.soften},
+                                   {sun ? "angle" : "radius", sun ? light.angle : light.radius}}) {
+    if (shadowed && value > 0)
+      throw InvalidParameter(prefix + key, "shadow volumes have hard edges; set it to 0, or use another method");
+  }
+  if (light.splash > 0 && !light.occluders.empty()) {
+    throw InvalidParameter(prefix + "splash",
+                           "a mesh's shadow volumes do not shade surfaces; set it to 0, or use another method");
+  }
+}
+
 void check_light(const Light& light, const std::string& prefix) {
   check_table(light_parameters(), light, prefix);
   if (light.near >= light.far) throw InvalidParameter(prefix + "near", "must be less than the light's far");
@@ -200,12 +220,17 @@ void check_light(const Light& light, const std::string& prefix) {
 
 }  // namespace
 
+void validate(const Light& light, const std::string& prefix, const Settings& settings) {
+  check_light(light, prefix);
+  check_for_method(light, prefix, settings.method);
+}
+
 void validate(const Scene& scene, const Settings& settings) {
   check_table(scene_parameters(), scene);
   check_table(settings_parameters(), settings);
   check_air(scene);
   check_plate(scene.plate);
-  for (std::size_t i = 0; i < scene.lights.size(); ++i) check_light(scene.lights[i], light_prefix(i));
+  for (std::size_t i = 0; i < scene.lights.size(); ++i) validate(scene.lights[i], light_prefix(i), settings);
 }
 
 }  // namespace tyndall

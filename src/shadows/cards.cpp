@@ -7,12 +7,15 @@
 
 #include "optics/beam.h"
 #include "render/viewpoint.h"
-#include "shadows/layout.h"
 
 namespace tyndall {
 namespace {
 
 using Rgba = std::array<float, 4>;
+
+constexpr float kBlack = 0.002F;
+
+bool is_black(const Rgba& passed) { return std::max({passed[0], passed[1], passed[2]}) < kBlack; }
 
 void for_each_texel(const Rect& area, const std::function<void(int, int)>& visit) {
   tbb::parallel_for(area.y, area.y + area.height, [&](int y) {
@@ -61,29 +64,43 @@ class Sheet {
     return {depth, s >= 0 && s < 1 && t >= 0 && t < 1, s, t};
   }
 
-  // An opening's goes on past its edge, for the light of a penumbra.
-  [[nodiscard]] Rgba transmission(const Hit& hit) const {
-    if (!hit.inside && !opening_) return {1, 1, 1, 1};
-    return passed(bilinear(card_.matte, hit.s, hit.t));
-  }
+  enum class Kind { stencil, gel, leaded };
 
-  // Whether it is clear or black but for its outlines, and so a plain blocker, with penumbrae and no layer.
-  [[nodiscard]] bool is_stencil() const {
+  // A stencil is clear or black but for its outlines. Only a blocker casts penumbrae, so for those a gel is leaded: its
+  // black parts block, and the light that gets behind them has the panes' mean colour.
+  Kind classify(bool penumbrae) {
     const ImageView& matte = card_.matte;
     std::array<double, 3> counts{};  // black, clear and neither
+    std::array<double, 3> panes{};
+    bool colored = false;
     for (int y = 0; y < std::max(matte.height, 1); ++y) {
       for (int x = 0; x < std::max(matte.width, 1); ++x) {
         Rgba texel = {1, 1, 1, 1};
         if (!matte.empty()) std::copy_n(matte.at(x, y), 4, texel.begin());
         texel = passed(texel);
-        ++counts[std::max({texel[0], texel[1], texel[2]}) < 0.002F
-                     ? 0
-                     : (std::min({texel[0], texel[1], texel[2]}) > 0.998F ? 1 : 2)];
-        // A coloured pane is never an outline, however small.
-        if (std::abs(texel[0] - texel[1]) + std::abs(texel[0] - texel[2]) > 0.02F) return false;
+        ++counts[is_black(texel) ? 0 : (std::min({texel[0], texel[1], texel[2]}) > 1 - kBlack ? 1 : 2)];
+        for (int c = 0; c < 3; ++c) panes[c] += texel[c];
+        colored = colored || std::abs(texel[0] - texel[1]) + std::abs(texel[0] - texel[2]) > 0.02F;
       }
     }
-    return counts[2] <= 0.05 * std::min(counts[0], counts[1]);
+    kind_ = !colored && counts[2] <= 0.05 * std::min(counts[0], counts[1])
+                ? Kind::stencil
+                : (penumbrae && counts[0] > 0 ? Kind::leaded : Kind::gel);
+    for (int c = 0; c < 3; ++c) mean_pane_[c] = single(panes[c] / std::max(counts[1] + counts[2], 1.));
+    return kind_;
+  }
+
+  [[nodiscard]] bool blocks(const Hit& hit) const {
+    if (kind_ == Kind::gel || !hit.inside) return false;
+    const Rgba texel = passed(bilinear(card_.matte, hit.s, hit.t));
+    return kind_ == Kind::stencil ? texel[1] < 0.5F : is_black(texel);
+  }
+
+  // An opening's goes on past its edge, for the light of a penumbra.
+  [[nodiscard]] Rgba transmission(const Hit& hit) const {
+    if (!hit.inside && !opening_) return {1, 1, 1, 1};
+    const Rgba texel = passed(bilinear(card_.matte, hit.s, hit.t));
+    return kind_ == Kind::leaded && is_black(texel) ? mean_pane_ : texel;
   }
 
   // The texels that it may cover, with a margin.
@@ -127,6 +144,8 @@ class Sheet {
   bool opening_;
   HalfSpace plane_;
   Double3 per_s_{}, per_t_{};
+  Kind kind_ = Kind::gel;
+  Rgba mean_pane_{};
 };
 
 void lower(float& depth, double to) { depth = std::min(depth, single(to)); }
@@ -134,12 +153,11 @@ void lower(float& depth, double to) { depth = std::min(depth, single(to)); }
 void stencil(const Sheet& sheet, const MutableImageView& depth) {
   for_each_texel(sheet.bounds(1), [&](int x, int y) {
     const Sheet::Hit hit = sheet.hit(x, y);
-    if (hit.inside && sheet.transmission(hit)[1] < 0.5F) lower(*depth.at(x, y), hit.depth);
+    if (sheet.blocks(hit)) lower(*depth.at(x, y), hit.depth);
   });
 }
 
-void wall_in(const Sheet& opening, bool by_matte, std::span<const Sheet> others, double blur,
-             const MutableImageView& depth) {
+void wall_in(const Sheet& opening, std::span<const Sheet> others, double blur, const MutableImageView& depth) {
   for_each_texel({0, 0, depth.width, depth.height}, [&](int x, int y) {
     const Sheet::Hit hit = opening.hit(x, y);
     // Light that comes through two openings belongs to the first, and of two in one plane to the one listed first.
@@ -147,8 +165,7 @@ void wall_in(const Sheet& opening, bool by_matte, std::span<const Sheet> others,
       const Sheet::Hit its = other.hit(x, y);
       return its.inside && its.depth < hit.depth * (&other < &opening ? 1 + 1e-9 : 1 - 1e-9);
     };
-    const bool open =
-        hit.inside && (!by_matte || opening.transmission(hit)[1] >= 0.5F) && std::ranges::none_of(others, comes_first);
+    const bool open = hit.inside && !opening.blocks(hit) && std::ranges::none_of(others, comes_first);
     if (!open) lower(*depth.at(x, y), hit.depth < kSkyDepth ? opening.sealed(x, y, hit, blur) : kNearestDepth);
   });
 }
@@ -184,25 +201,22 @@ MapLayer taken_out_by(const Sheet& gel, std::span<const Sheet> gels, const Image
 }  // namespace
 
 std::vector<MapLayer> cast_cards(const RayGrid& grid, Bitmap depth, std::span<const Card> cards, const Card* opening,
-                                 std::span<const Card> openings, double blur) {
+                                 std::span<const Card> openings, const Softening& softening) {
+  const auto [blur, penumbrae] = softening;
   std::vector<Sheet> gels;
   if (opening != nullptr) {
     std::vector<Sheet> sheets;
     for (const Card& card : openings) sheets.emplace_back(card, grid, true);
-    const Sheet& own = sheets[opening - openings.data()];
-    const bool plain = own.is_stencil();
-    wall_in(own, plain, sheets, blur, depth.pixels());
-    if (!plain) gels.push_back(own);
+    Sheet& own = sheets[opening - openings.data()];
+    if (own.classify(penumbrae) != Sheet::Kind::stencil) gels.push_back(own);
+    wall_in(own, sheets, blur, depth.pixels());
   }
   const std::size_t first_card = gels.size();
   for (const Card& card : cards) {
-    const Sheet sheet(card, grid, false);
+    Sheet sheet(card, grid, false);
     if (sheet.bounds(1).empty()) continue;
-    if (sheet.is_stencil()) {
-      stencil(sheet, depth.pixels());
-    } else {
-      gels.push_back(sheet);
-    }
+    if (sheet.classify(penumbrae) != Sheet::Kind::stencil) gels.push_back(sheet);
+    stencil(sheet, depth.pixels());
   }
   std::vector<MapLayer> layers;
   for (const Sheet& gel : std::span(gels).subspan(first_card))
@@ -214,7 +228,9 @@ std::vector<MapLayer> cast_cards(const RayGrid& grid, Bitmap depth, std::span<co
 
 void hold_out_cards(const RayGrid& grid, std::span<const Card> cards, const MutableImageView& depth) {
   for (const Card& card : cards) {
-    if (const Sheet sheet(card, grid, false); sheet.is_stencil()) stencil(sheet, depth);
+    Sheet sheet(card, grid, false);
+    sheet.classify(true);
+    stencil(sheet, depth);
   }
 }
 

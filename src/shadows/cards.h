@@ -8,9 +8,9 @@
 #include <span>
 #include <vector>
 
+#include "optics/ray_grid.h"
 #include "shadows/bitmap.h"
 #include "shadows/casters.h"
-#include "shadows/ray_grid.h"
 
 namespace tyndall {
 
@@ -20,10 +20,15 @@ struct MapLayer {
   Bitmap filter{};
 };
 
-// `depth` holds the other blockers. `blur` is the reach of the shadow's filter, in texels. With an `opening`, the rays
-// that miss it are blocked, as are those that come through one of the other `openings` first.
+struct Softening {
+  double blur = 0;  // the reach of the shadow's filter, in texels
+  bool penumbrae = false;
+};
+
+// `depth` holds the other blockers. With an `opening`, the rays that miss it are blocked, as are those that come
+// through one of the other `openings` first.
 std::vector<MapLayer> cast_cards(const RayGrid& grid, Bitmap depth, std::span<const Card> cards, const Card* opening,
-                                 std::span<const Card> openings, double blur);
+                                 std::span<const Card> openings, const Softening& softening);
 
 // Lowers `depth` to the cards, where they let nothing through.
 void hold_out_cards(const RayGrid& grid, std::span<const Card> cards, const MutableImageView& depth);

@@ -128,13 +128,16 @@ class Planner {
     const double travel = std::exp2(std::ceil(std::log2(std::min(far_, 4 * sight_.typical))));
     const double penumbra = picture_.parallel ? std::tan(light_.angle / 2 * kRadians) * travel
                                               : light_.radius / length(middle - picture_.pose.position);
-    const double margin =
-        blur_ + 0.01 * extent(box) +
+    const double spread =
         std::min(extent(box), 1.5 * penumbra / length(picture_.window.right) + light_.soften * travel * kNominalTexel);
+    const double margin = blur_ + 0.01 * extent(box) + spread;
     const Box window = box.grown(margin, margin * aspect_);
-    Plan plan = cover(window, window, extent(window) / (resolution_ > 0 ? resolution_ : 1024));
+    // A penumbra can be only so many texels wide.
+    Plan plan = cover(window, window,
+                      resolution_ > 0 ? extent(window) / resolution_ : std::max(extent(window) / 1024, spread / 200));
     plan.opening = &opening;
-    fence(plan, {behind});
+    // In the margin, a slanting wall may reach back past the map's own plane.
+    fence(plan, {behind, frustum_of(light_, plan.zone).beyond(0)});
     return plan;
   }
 
@@ -165,9 +168,9 @@ class Planner {
   }
 
   // For a lamp, enough that a texel is no wider than a pixel anywhere in view.
-  [[nodiscard]] int resolution_for(std::span<const Double3> air, double width) const {
+  [[nodiscard]] int resolution_for(std::span<const Double3> air, double width, bool first) const {
     if (resolution_ > 0) return resolution_;
-    if (picture_.parallel) return most_resolution_;
+    if (picture_.parallel) return first ? most_resolution_ : std::min(most_resolution_, 2048);
     double texels = 256;
     for (const Double3& point : air) {
       const double pixel = sight_.pixel * (sight_.frustum.parallel ? 1 : sight_.frustum.place_of(point).z);
@@ -210,9 +213,9 @@ class Planner {
     }
     // A window that is most of the whole may as well be all of it, which no move of the camera changes.
     const double width = extent(whole_) * std::exp2(std::ceil(std::log2(extent(seen) / extent(whole_)) - 1e-9));
-    const double texel = width / resolution_for(air, width);
-    const bool soft = (picture_.parallel ? light_.angle : light_.radius) + light_.soften > 0;
-    const double margin = texel * std::ceil(((soft ? width / 8 : 0) + blur_) / texel + 2);
+    const double texel = width / resolution_for(air, width, plans.empty());
+
+    const double margin = texel * std::ceil(((is_soft(light_) ? width / 8 : 0) + blur_) / texel + 2);
     const Box limit = whole_.grown(margin, margin * aspect_);
     Plan& plan =
         plans.emplace_back(cover(width < extent(whole_) ? seen.grown(margin, margin * aspect_) : limit, limit, texel));
@@ -245,17 +248,6 @@ class Planner {
 
 }  // namespace
 
-Frustum frustum_of_pixels(const Scene& scene) {
-  Frustum frustum(scene);
-  const ImageView& all = scene.plate.depth.image;
-  const Rect covered = display_window_of(scene.plate);
-  const auto place = [&](int x, int y) {
-    return Pair{2. * (x - covered.x) / covered.width - 1, 1 - 2. * (y - covered.y) / covered.height};
-  };
-  frustum.window = frustum.window.part(place(0, all.height), place(all.width, 0));
-  return frustum;
-}
-
 Sight::Sight(const Scene& scene)
     : frustum(frustum_of_pixels(scene)), pixel(2 * length(frustum.window.right) / scene.plate.depth.image.width) {
   const Viewpoint view(scene);
@@ -283,13 +275,6 @@ Sight::Sight(const Scene& scene)
   }
   std::ranges::sort(depths);
   typical = std::min({depths.empty() ? 1e6 : depths[depths.size() / 2], air, 1 / extinction_of(scene.medium)});
-}
-
-Frustum frustum_of(const Light& light, const Zone& zone) {
-  Frustum frustum(light);
-  frustum.pose.position = frustum.pose.position - frustum.pose.forward * (setback_of(light) + zone.setback);
-  frustum.window = frustum.window.part(zone.low, zone.high);
-  return frustum;
 }
 
 std::vector<Plan> plan_zones(const Sight& sight, const Light& light, std::span<const Double3> corners,

@@ -5,13 +5,14 @@
 #include <span>
 #include <vector>
 
+#include "optics/ray_grid.h"
 #include "shadows/casters.h"
-#include "shadows/ray_grid.h"
 
 namespace tyndall {
 
-// The camera's, with any overscan.
-Frustum frustum_of_pixels(const Scene& scene);
+inline bool is_soft(const Light& light) {
+  return (light.type == LightType::sun ? light.angle : light.radius) + light.soften > 0;
+}
 
 // How far the camera sees.
 struct Sight {
@@ -32,9 +33,6 @@ struct Plan {
   int height = 0;
   const Card* opening = nullptr;
 };
-
-// From where a spot's or a sun's rays meet, through a zone's window.
-Frustum frustum_of(const Light& light, const Zone& zone);
 
 // For one face of a light. `corners` bound its casters. Windows move in steps, so that a map outlasts small moves of
 // the camera, and its texels stay where they were.

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "tyndall/scene.h"
+#include "optics/geometry.h"
 
 namespace tyndall {
 
@@ -30,6 +30,10 @@ struct Instance {
   std::shared_ptr<const Mesh> mesh;
   Matrix matrix = kIdentity;  // to the world, scale included
 
+  [[nodiscard]] Double3 in_world(const std::array<float, 3>& point) const {
+    const auto axis = [&](int i) { return Pose::column(matrix, i); };
+    return axis(3) + axis(0) * point[0] + axis(1) * point[1] + axis(2) * point[2];
+  }
   bool operator==(const Instance&) const = default;
 };
 

@@ -23,6 +23,8 @@ class Relief {
     tbb::parallel_for(0, cells_.height, [&](int y) {
       for (int x = 0; x < cells_.width; ++x) *cells_.at(x, y) = cell_depth(x, y);
     });
+    sharpen(1, 0);
+    sharpen(0, 1);
   }
 
   Instance make() {
@@ -61,6 +63,33 @@ class Relief {
 
   [[nodiscard]] float depth(int x, int y) const {
     return x < 0 || y < 0 || x >= cells_.width || y >= cells_.height ? kSkyDepth : *cells_.at(x, y);
+  }
+
+  // An estimator blurs a silhouette into a short, steep ramp, which would cast a shadow as a curtain does. Each cell of
+  // one takes the depth of the end that it is nearer to.
+  void sharpen(int dx, int dy) {
+    constexpr int kLongest = 8;
+    Bitmap sharp = store_;
+    const MutableImageView cells = sharp.pixels();
+    tbb::parallel_for(0, cells.height, [&](int y) {
+      for (int x = 0; x < cells.width; ++x) {
+        const auto at = [&](int k) {
+          return depth(std::clamp(x + k * dx, 0, cells.width - 1), std::clamp(y + k * dy, 0, cells.height - 1));
+        };
+        const float way = at(1) > at(-1) ? 1 : -1;
+        const auto is_steep = [&](int k) {
+          return way * (at(k + 1) - at(k)) > kSteepest / 2 * width_at(std::min(at(k), at(k + 1)));
+        };
+        int first = 0;
+        int last = 0;
+        while (first > -kLongest && is_steep(first - 1)) --first;
+        while (last < kLongest && is_steep(last)) ++last;
+        if (last - first >= kLongest) continue;
+        *cells.at(x, y) = at(std::abs(1 / at(first) - 1 / at(0)) < std::abs(1 / at(last) - 1 / at(0)) ? first : last);
+      }
+    });
+    store_ = std::move(sharp);
+    cells_ = store_.pixels();
   }
 
   // A steep step is a slope if the next is like it, as on a floor near the horizon.

@@ -3,6 +3,7 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <functional>
 #include <numbers>
 
 #include "optics/parts.h"
@@ -88,6 +89,17 @@ bool is_all_sky(const ImageView& depth) {
 }
 
 }  // namespace
+
+std::vector<Triangle> take_solid_triangles(Casters& casters) {
+  std::vector<Triangle> triangles;
+  for (const Instance& instance : casters.meshes) {
+    if (instance.mesh->cutout) continue;
+    const auto point = [&](std::uint32_t index) { return to_vector(instance.in_world(instance.mesh->points[index])); };
+    for (const auto& [a, b, c] : instance.mesh->triangles) triangles.push_back({point(a), point(b), point(c)});
+  }
+  std::erase_if(casters.meshes, [](const Instance& instance) { return !instance.mesh->cutout; });
+  return triangles;
+}
 
 struct Shadows::Blockers {
   const Casters& casters;
@@ -183,17 +195,19 @@ void Shadows::add_zones(const Light& face, const Plan& plan, const Blockers& blo
   Key key;
   key << grid.frustum << grid.width << grid.height << start << past_wall << blockers.meshes << blockers.estimate
       << face.shadow << plan.zone.face << casters.cards << casters.openings
-      << (casters.cards.size() + casters.openings.size() > 0 ? blur : 0);
+      << (casters.cards.size() + casters.openings.size() > 0 ? blur : 0) << (is_soft(face) ? 1 : 0);
   if (plan.opening != nullptr) key << static_cast<double>(plan.opening - casters.openings.data());
   for (const SharedWorld& file : blockers.files) key << file;
   const auto make = [&] {
     Bitmap depth(grid.width, grid.height, 1, kSky);
     if (copies_file) copy_file(face, grid, depth.pixels());
     for (const SharedWorld& file : blockers.files) file->cast(grid, start, depth.pixels());
-    if (blockers.meshes) blockers.meshes->cast(grid, start, depth.pixels());
+    const bool fine = std::max(grid.width, grid.height) > 3072;
+    if (blockers.meshes)
+      std::invoke(fine ? &World::cast_sparingly : &World::cast, *blockers.meshes, grid, start, depth.pixels());
     if (blockers.estimate) blockers.estimate->cast(grid, past_wall, depth.pixels());
     std::vector<MapLayer> layers =
-        cast_cards(grid, std::move(depth), casters.cards, plan.opening, casters.openings, blur);
+        cast_cards(grid, std::move(depth), casters.cards, plan.opening, casters.openings, {blur, is_soft(face)});
     if (layers.back().filter.view().empty() && is_all_sky(layers.back().depth.view())) layers.back().depth = {};
     return layers;
   };
@@ -230,14 +244,16 @@ std::vector<Light> Shadows::cast(const Scene& scene, const Light& light, const C
   }
   const std::vector<Double3> corners = blockers.corners();
 
+  // Meshes can have detail of any size, but a tinted map takes several times the memory.
+  const bool fine = blockers.meshes && casters.cards.empty() && lights.size() == 1;
+  const int most = light.type == LightType::point ? 1024 : (fine ? 4096 : 2048);
   for (Light& each : lights) {
     // From here on it has zones, which bears on whether a sun is bounded.
     each.zones = {Zone{}};
     std::vector<Light> faces = faces_of(each);
     std::vector<Zone> zones;
     for (std::size_t i = 0; i < faces.size(); ++i) {
-      for (Plan& plan : plan_zones(*sight_, faces[i], corners, casters.openings, casting.resolution,
-                                   faces.size() > 1 ? 1024 : 2048)) {
+      for (Plan& plan : plan_zones(*sight_, faces[i], corners, casters.openings, casting.resolution, most)) {
         plan.zone.face = static_cast<int>(i);
         add_zones(faces[i], plan, blockers, zones);
       }

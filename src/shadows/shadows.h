@@ -22,6 +22,9 @@ struct ShadowCache {
   std::vector<std::shared_ptr<const World>> worlds;
 };
 
+// Takes out the meshes that have no cutout, and returns their triangles.
+std::vector<Triangle> take_solid_triangles(Casters& casters);
+
 // Makes one frame's. Images that it is given must be on the CPU, and have versions.
 class Shadows {
  public:

@@ -19,6 +19,24 @@ namespace {
 
 constexpr int kSide = 4;  // of a packet of rays
 constexpr int kPacket = kSide * kSide;
+constexpr float kMiss = std::numeric_limits<float>::infinity();
+
+using Packet = std::array<float, kPacket>;
+
+// Calls change(left, top, depths) for each. Those outside the image are 0.
+template <class Change>
+void for_each_packet(const MutableImageView& image, Change change) {
+  tbb::parallel_for(0, image.height, kSide, [&](int top) {
+    for (int left = 0; left < image.width; left += kSide) {
+      const int columns = std::min(kSide, image.width - left);
+      const int rows = std::min(kSide, image.height - top);
+      Packet depths{};
+      for (int y = 0; y < rows; ++y) std::copy_n(image.at(left, top + y), columns, &depths[y * kSide]);
+      change(left, top, depths);
+      for (int y = 0; y < rows; ++y) std::copy_n(&depths[y * kSide], columns, image.at(left, top + y));
+    }
+  });
+}
 
 bool is_solid(const Mesh& mesh, unsigned triangle, float b, float c) {
   const Cutout& cutout = *mesh.cutout;
@@ -137,43 +155,64 @@ void World::add(const Instance& instance, RTCSceneTy* hierarchy) {
   rtcGetSceneBounds(hierarchy, &box);
   for (const float x : {box.lower_x, box.upper_x}) {
     for (const float y : {box.lower_y, box.upper_y}) {
-      for (const float z : {box.lower_z, box.upper_z})
-        corners_.push_back(axis(3) + axis(0) * x + axis(1) * y + axis(2) * z);
+      for (const float z : {box.lower_z, box.upper_z}) corners_.push_back(instance.in_world({x, y, z}));
     }
   }
 }
 
+void World::cast_packet(const RayGrid& grid, const HalfSpace& start, int left, int top, int stride,
+                        std::span<float, kPacket> depths) const {
+  alignas(64) int valid[kPacket];
+  RTCRayHit16 packet{};
+  RTCRay16& rays = packet.ray;
+  for (int i = 0; i < kPacket; ++i) {
+    const RayGrid::Ray ray = grid.ray(left + i % kSide * stride, top + i / kSide * stride);
+    const Float3 origin = single(ray.origin - origin_);
+    const Float3 direction = single(ray.direction);
+    rays.org_x[i] = origin.x;
+    rays.org_y[i] = origin.y;
+    rays.org_z[i] = origin.z;
+    rays.dir_x[i] = direction.x;
+    rays.dir_y[i] = direction.y;
+    rays.dir_z[i] = direction.z;
+    rays.tnear[i] = std::max(kNearestDepth, single(ray.crossing(start)));
+    rays.tfar[i] = depths[i];
+    rays.mask[i] = ~0U;
+    packet.hit.geomID[i] = packet.hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
+    valid[i] = rays.tnear[i] < rays.tfar[i] ? -1 : 0;
+  }
+  intersect(valid, whole_.get(), packet);
+  std::ranges::copy(rays.tfar, depths.begin());
+}
+
 void World::cast(const RayGrid& grid, const HalfSpace& start, const MutableImageView& depth) const {
-  tbb::parallel_for(0, (grid.height + kSide - 1) / kSide, [&](int band) {
-    for (int left = 0; left < grid.width; left += kSide) {
-      alignas(64) int valid[kPacket];
-      RTCRayHit16 packet{};
-      RTCRay16& rays = packet.ray;
-      for (int i = 0; i < kPacket; ++i) {
-        const int x = std::min(left + i % kSide, grid.width - 1);
-        const int y = std::min(band * kSide + i / kSide, grid.height - 1);
-        const RayGrid::Ray ray = grid.ray(x, y);
-        const Float3 origin = single(ray.origin - origin_);
-        const Float3 direction = single(ray.direction);
-        rays.org_x[i] = origin.x;
-        rays.org_y[i] = origin.y;
-        rays.org_z[i] = origin.z;
-        rays.dir_x[i] = direction.x;
-        rays.dir_y[i] = direction.y;
-        rays.dir_z[i] = direction.z;
-        rays.tnear[i] = std::max(0.F, single(ray.crossing(start)));
-        rays.tfar[i] = *depth.at(x, y);
-        rays.mask[i] = ~0U;
-        packet.hit.geomID[i] = packet.hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
-        valid[i] = rays.tnear[i] < rays.tfar[i] ? -1 : 0;
-      }
-      intersect(valid, whole_.get(), packet);
-      for (int i = 0; i < kPacket; ++i) {
-        const int x = left + i % kSide;
-        const int y = band * kSide + i / kSide;
-        if (x < grid.width && y < grid.height) *depth.at(x, y) = std::max(rays.tfar[i], kNearestDepth);
-      }
+  for_each_packet(depth, [&](int left, int top, Packet& depths) { cast_packet(grid, start, left, top, 1, depths); });
+}
+
+void World::cast_sparingly(const RayGrid& grid, const HalfSpace& start, const MutableImageView& depth) const {
+  Bitmap store(grid.width / 2 + 3, grid.height / 2 + 3, 1, kMiss);
+  const MutableImageView coarse = store.pixels();
+  for_each_packet(coarse,
+                  [&](int left, int top, Packet& depths) { cast_packet(grid, start, 2 * left, 2 * top, 2, depths); });
+
+  // This turns depth into what is linear across a plane, and back.
+  const auto flat = [parallel = grid.frustum.parallel](float value) { return parallel ? value : 1 / value; };
+  for_each_packet(depth, [&](int left, int top, Packet& depths) {
+    const auto known = [&](int k) { return *coarse.at(left / 2 + k % 3, top / 2 + k / 3); };
+    const float middle = flat(known(4));
+    const float per_x = (flat(known(5)) - flat(known(3))) / 4;
+    const float per_y = (flat(known(7)) - flat(known(1))) / 4;
+    const auto on_plane = [&](int x, int y) { return flat(middle + per_x * single(x - 2) + per_y * single(y - 2)); };
+    const float tolerance = 0.1F * single(grid.texel(known(4)));
+    int misses = 0;
+    int agreements = 0;
+    for (int k = 0; k < 9; ++k) {
+      misses += known(k) == kMiss ? 1 : 0;
+      agreements += std::abs(known(k) - on_plane(k % 3 * 2, k / 3 * 2)) < tolerance ? 1 : 0;
     }
+    if (misses == 9) return;
+    if (misses > 0 || agreements < 9) return cast_packet(grid, start, left, top, 1, depths);
+    for (int i = 0; i < kPacket; ++i) depths[i] = std::min(depths[i], on_plane(i % kSide, i / kSide));
   });
 }
 

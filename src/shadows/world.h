@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "optics/ray_grid.h"
 #include "shadows/mesh.h"
-#include "shadows/ray_grid.h"
 
 struct RTCDeviceTy;
 struct RTCSceneTy;
@@ -27,6 +27,8 @@ class World {
 
   // Lowers each texel's depth to that of the first triangle that its ray meets after it enters `start`.
   void cast(const RayGrid& grid, const HalfSpace& start, const MutableImageView& depth) const;
+  // The same from a quarter of the rays, wherever those all meet one plane or none.
+  void cast_sparingly(const RayGrid& grid, const HalfSpace& start, const MutableImageView& depth) const;
 
  private:
   using Hierarchy = std::shared_ptr<RTCSceneTy>;
@@ -35,6 +37,9 @@ class World {
   [[nodiscard]] Hierarchy build(const Mesh& mesh) const;
   void add(const Instance& instance, RTCSceneTy* hierarchy);
   void check() const;
+  // For four by four texels, `stride` apart, and no farther than their `depths`.
+  void cast_packet(const RayGrid& grid, const HalfSpace& start, int left, int top, int stride,
+                   std::span<float, 16> depths) const;
 
   std::vector<Instance> instances_;
   std::uint64_t version_;

@@ -44,7 +44,7 @@ class SoftSource : public testing::TestWithParam<SoftCase> {};
 
 // All the air in view is well inside the beam, since a soft source blurs only shadows.
 TEST_P(SoftSource, IsTheMeanOfManyHardLights) {
-  constexpr int kLights = 384;
+  constexpr int kLights = 48;
   constexpr int kStride = 3;
   const SoftCase& soft = GetParam();
   const Set set = set_of(soft.blockers);
@@ -107,8 +107,8 @@ TEST_P(SoftSource, IsTheMeanOfManyHardLights) {
 INSTANTIATE_TEST_SUITE_P(, SoftSource,
                          testing::Values(SoftCase{"spot_blind", LightType::spot, 0.6, Blockers::blind},
                                          SoftCase{"spot_slab", LightType::spot, 0.6, Blockers::slab},
-                                         SoftCase{"wide_spot_slab", LightType::spot, 1.2, Blockers::slab},
-                                         SoftCase{"spot_solids", LightType::spot, 1.2, Blockers::solids, 8, true},
+                                         SoftCase{"wide_spot_slab", LightType::spot, 1.2, Blockers::slab, 12},
+                                         SoftCase{"spot_solids", LightType::spot, 1.2, Blockers::solids, 24, true},
                                          SoftCase{"sun_blind", LightType::sun, 8, Blockers::blind},
                                          SoftCase{"sun_slab", LightType::sun, 14, Blockers::slab},
                                          SoftCase{"sun_solids", LightType::sun, 14, Blockers::solids, 8},

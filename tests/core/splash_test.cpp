@@ -191,6 +191,19 @@ TEST_P(Splash, HasNoAcneUnderASoftSource) {
   }
 }
 
+// The floor is in the map, and slopes steeply there. The light on it rises smoothly out of a post's shadow.
+TEST_P(Splash, APenumbraOnASlopeHasNoStep) {
+  const Set set{{kFloor, {{-6.2, -2, -6.1}, {-6, 1, -5.9}}}, {}, {}};
+  set_depth(Set{{kFloor}, {}, {}}.depth_pass(scene.camera, 260, 260));
+  set_spot({-8, 0, -6}, {0, 0, -6}, 90).radius = 0.15;
+  const Picture open = splash();
+  light().shadow.image = shot.keep(set.shadow_map(light(), 1024, 1024));
+  const Picture got = splash();
+  const auto lit = [&](int y) { return got.at(130, y) / open.at(130, y); };
+  EXPECT_LT(lit(173), 0.6);
+  for (int y = 160; y < 200; ++y) EXPECT_GT((lit(y + 1) - lit(y)) * (y < 173 ? -1 : 1), -0.02) << y;
+}
+
 TEST_P(Splash, HasNoAcneThroughALens) {
   for (const double rise : {0.1, 1.}) {
     SCOPED_TRACE(rise);
@@ -204,7 +217,7 @@ TEST_P(Splash, HasNoAcneThroughALens) {
 }
 
 TEST_P(Splash, KeepsEachSurfacesNormalAtSilhouettes) {
-  // Cards before a slanting wall, and a strip of sky. All but the thinnest have room for a slope.
+  // Cards before a slanting wall, and a strip of sky.
   const Point normal = unit({0.5, 0, 1});
   for (const int width : {1, 2, 3, 20}) {
     SCOPED_TRACE(width);
@@ -215,7 +228,7 @@ TEST_P(Splash, KeepsEachSurfacesNormalAtSilhouettes) {
     set_sun({1, 1, 2}, 100);
     expect_splash([&](Point p) {
       if (p.z != -3) return lambert(p, normal);
-      return width > 1 ? lambert(p, {0, 0, 1}) : -1;
+      return lambert(p, {0, 0, 1});
     });
     EXPECT_TRUE(is_finite_and_not_negative(splash()));
   }

@@ -207,12 +207,11 @@ TEST_F(Models, GltfCamerasAndLightsHaveTheirNodesNamesAndNoScale) {
 
   const std::vector<ModelLight> lights = model.lights_at(1);
   ASSERT_EQ(lights.size(), 2U);
-  EXPECT_EQ(lights[0].kind, ModelLight::Kind::spot);
+  EXPECT_EQ(lights[0].type, LightType::spot);
   EXPECT_THAT(rows(lights[0].matrix), near(rows(kIdentity)));
   EXPECT_THAT(lights[0].color, ElementsAre(1, 0.5, 0));
   EXPECT_THAT((Numbers{lights[0].intensity, lights[0].fov, lights[0].edge_fade}), near({5, 90, 1 - std::tan(0.5)}));
-  EXPECT_EQ(std::tuple(lights[1].name, lights[1].kind, lights[1].intensity),
-            std::tuple("key", ModelLight::Kind::sun, 2));
+  EXPECT_EQ(std::tuple(lights[1].name, lights[1].type, lights[1].intensity), std::tuple("key", LightType::sun, 2));
 }
 
 TEST_F(Models, GltfAnimationsPlayTogetherAndHoldTheirEnds) {
@@ -559,7 +558,7 @@ TEST_F(Models, FbxIsInMetresWithYUp) {
   EXPECT_THAT(uvs(*leaf.mesh), near({0, 0, 2, 0, 0, 3}));
 
   const ModelLight light = model.lights_at(0).at(0);
-  EXPECT_EQ(std::tuple(light.name, light.kind), std::tuple("key", ModelLight::Kind::spot));
+  EXPECT_EQ(std::tuple(light.name, light.type), std::tuple("key", LightType::spot));
   EXPECT_THAT(rows(light.matrix), near({1, 0, 0, 0, 0, -1, 0, 0, 0, 0, -1, 0}));
   EXPECT_THAT(light.color, ElementsAre(0.5, 1, 0));
   EXPECT_THAT((Numbers{light.intensity, light.fov, light.edge_fade}), near({3, 90, 1 - std::tan(kPi / 6)}));

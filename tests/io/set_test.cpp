@@ -51,6 +51,10 @@ TEST_F(Meshes, GiveTheDepthAndTheShadows) {
   EXPECT_THAT(centre_of(load({"light.shadow.casters=false"})), is_near(gathered(10)));
   EXPECT_THAT(centre_of(load({"mesh.scale=0.5", "mesh.position=[0,0,-1]"})),
               is_near(gathered(6) - gathered(3) + gathered(2)));
+  EXPECT_THAT(centre_of(load({"render.method=shadow_volume"})), is_near(gathered(10) - gathered(4) + gathered(2)));
+  EXPECT_EQ(load({"render.method=shadow_volume"}).scene().lights[0].occluders.size(), 4);
+  EXPECT_THAT(load_error({"render.method=shadow_volume", "light.angle=1"}),
+              HasSubstr("light[0].angle: shadow volumes"));
   // A width gives a sun a picture, and no light outside it.
   EXPECT_THAT(centre_of(load({"light.width=12", "light.position=[0,9,0]"})),
               is_near(gathered(6) - gathered(4) + gathered(2)));
@@ -104,6 +108,10 @@ TEST_F(Meshes, GiveCamerasAndLightsByName) {
   EXPECT_NEAR(scene.lights[0].intensity, 10, 1e-5);
   EXPECT_NEAR(scene.lights[0].fov, 60, 1e-3);
   EXPECT_GT(centre_of(shot), 0.01);
+  EXPECT_THAT(run_tyndall("inspect scene.gltf").out, AllOf(HasSubstr("Wide, Close"), HasSubstr("Key")));
+  EXPECT_THAT(load({"plate.size=9", "world.up=z"}).warnings({}), Contains(HasSubstr("has Y up")));
+  ASSERT_EQ(run_tyndall("init plate.exr --depth scene.gltf -o over.toml").status, 0);
+  EXPECT_EQ(Shot("over.toml", Pass::composite).scene().plate.image.width, kSide);
   EXPECT_EQ(load({"plate.size=9", "light.fov=20"}).scene().lights[0].fov, 20);
   EXPECT_THAT(load_error({"camera.node=Long"}),
               AllOf(HasSubstr("no camera \"Long\""), HasSubstr("\"Wide\", \"Close\"")));
@@ -153,6 +161,8 @@ TEST_F(LivePlate, NeedsOnlyACameraAGroundAndAnOpening) {
   write_exr_parts("wall.exr", {{.planes = {{"Z", wall}}, .frame = plain_frame(1300, 1300)}});
   EXPECT_THAT(forward_of(load({"plate.depth.file=wall.exr"}, Pass::light).scene().lights[0]),
               Pointwise(DoubleNear(5e-3), Vector{std::sqrt(0.5), -std::sqrt(0.5), 0}));
+  EXPECT_THAT(load({"plate.depth.file=wall.exr", "opening.size=3"}, Pass::light).warnings({}),
+              Contains(HasSubstr("at a depth of 7.5, and the depth pass has its wall at 5")));
 }
 
 TEST_F(LivePlate, ALampInsideTheRoomIgnoresItsWindows) {
@@ -201,6 +211,11 @@ TEST_F(LivePlate, EstimatedDepthDoesNotBreathe) {
     for (std::size_t i = 0; i < want.pixels.size(); ++i)
       ASSERT_NEAR(got.pixels[i], want.pixels[i], 0.01 * want.pixels[i]) << frame;
   }
+  const auto grey = [&](int x, int y) { return 1 / depth(x, y); };
+  write_exr("grey.exr", {{"R", grey}, {"G", grey}, {"B", grey}});
+  EXPECT_THAT(centre_of(at_frame(1, {{"plate.depth.file=grey.exr", ""}})), is_near(*want.view().at(kCentre, kCentre)));
+  write_exr("grey.exr", {{"R", grey}, {"G", 0.5F}, {"B", grey}});
+  EXPECT_THAT(load_error({"plate.image=plate.exr", "plate.depth.file=grey.exr"}), HasSubstr("false colour"));
   EXPECT_THAT(load_error({"plate.image=plate.exr", "anchor.1.distance=1"}), HasSubstr("other order"));
   EXPECT_THAT(load_error({"plate.image=plate.exr", "anchor.1.at=[2,0]"}),
               HasSubstr("two anchors must be in the picture"));
@@ -250,6 +265,10 @@ TEST_F(Rigs, ASpreadsheetsTableReadsTheSame) {
   ASSERT_EQ(shot.scene().lights.size(), 1);
   EXPECT_THAT(to_vector(Pose(shot.scene().lights[0].matrix).position), is_at({-2.5, 5, -6}));
   EXPECT_EQ(shot.scene().lights[0].dimmer, 0.5);
+  write_rig("# the front truss\nname,x,y,z\n#1,0,5,0\n# spare, unused\n");
+  EXPECT_EQ(load().scene().lights.at(0).name, "#1");
+  write_rig("name,x,y,z,tilt (rad)\na,0,5,0,1\n");
+  EXPECT_THAT(load_error(), HasSubstr("in degrees"));
 }
 
 TEST_F(Rigs, AFaultNamesItsLine) {
@@ -257,6 +276,7 @@ TEST_F(Rigs, AFaultNamesItsLine) {
                                    {"1,b,1,,1,1,dots", "a value is missing"},
                                    {"1,b,1,1,1,1,stars", "\"stars\""},
                                    {"1,,1,1,1,1,dots", "name is missing"},
+                                   {"2,aa,,,,1,dots", "aa has no x, y and z"},
                                    {"1,a,1,1,1,1,dots", "on line 2 too"}}) {
     write_rig(std::string("frame,name,x,y,z,dimmer,gobo\n1,a,0,5,0,1,dots\n") + row + "\n");
     EXPECT_THAT(load_error(), AllOf(HasSubstr("cues.csv:3"), HasSubstr(fault)));

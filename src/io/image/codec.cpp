@@ -22,6 +22,7 @@ constexpr auto kExtensions = std::to_array<std::pair<std::string_view, Format>>(
     {".tif", Format::tiff},
     {".tiff", Format::tiff},
     {".dpx", Format::dpx},
+    {".tga", Format::tga},
 });
 
 }  // namespace

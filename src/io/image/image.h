@@ -15,7 +15,7 @@ namespace tyndall::io {
 
 inline constexpr float kHalfMax = 65504;
 
-enum class Format { exr, png, jpeg, tiff, dpx };
+enum class Format { exr, png, jpeg, tiff, dpx, tga };
 
 constexpr bool holds_alpha(Format format) { return format != Format::jpeg; }
 

@@ -24,6 +24,7 @@ const char* plugin_name(Format format) {
     case Format::jpeg: return "jpeg";
     case Format::tiff: return "tiff";
     case Format::dpx: return "dpx";
+    case Format::tga: return "targa";
     case Format::exr: break;
   }
   return "openexr";
@@ -95,8 +96,8 @@ Encoding encoding_of(const OIIO::ImageSpec& spec, Format format) {
       .bits = std::max(8, spec.get_int_attribute("oiio:BitsPerSample", stored_bits)),
       .floating = floating,
       .transfer = declared_transfer(spec).value_or(Transfer{floating ? Curve::linear : Curve::srgb}),
-      .straight_alpha =
-          spec.alpha_channel >= 0 && (format == Format::png || spec.get_int_attribute("oiio:UnassociatedAlpha") != 0),
+      .straight_alpha = spec.alpha_channel >= 0 && (format == Format::png || format == Format::tga ||
+                                                    spec.get_int_attribute("oiio:UnassociatedAlpha") != 0),
   };
 }
 

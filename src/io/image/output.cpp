@@ -32,6 +32,7 @@ Encoding choose_encoding(Format format, const Encoding& source, const Transfer& 
     case Format::png: return {format, whole_bytes, false, transfer, true};
     case Format::jpeg: return {format, 8, false, transfer};
     case Format::dpx: return same ? source : Encoding{format, 10, false, {Curve::log}};
+    case Format::tga: return {format, 8, false, transfer, true};
     case Format::tiff: break;
   }
   return source.floating ? Encoding{format} : Encoding{format, whole_bytes, false, transfer, source.straight_alpha};

@@ -91,8 +91,7 @@ Transform scaling(double x, double y, double z);
 Transform rotation(const std::vector<double>& quaternion);
 
 // The cones are half angles in radians.
-ModelLight make_light(std::string name, ModelLight::Kind kind, Color color, double intensity, double inner,
-                      double outer);
+ModelLight make_light(std::string name, LightType kind, Color color, double intensity, double inner, double outer);
 
 // Each takes the file's bytes. An Error leaves the file's name to the caller, and any other exception means damage.
 void read_gltf(Contents& contents, std::string_view bytes);

@@ -318,13 +318,13 @@ class Fbx {
   }
 
   void read_light(const FbxRecord& light, const std::string& name, std::size_t node) {
-    using enum ModelLight::Kind;
+    using enum LightType;
     const double type = property(light, "LightType", 0);
     if (type < 0 || type > 2) {
       contents_.note(fmt::format("\"{}\" is an area or volume light, and is left out; make it a spot", name));
       return;
     }
-    const ModelLight::Kind kind = std::array{point, sun, spot}.at(static_cast<std::size_t>(type));
+    const LightType kind = std::array{point, sun, spot}.at(static_cast<std::size_t>(type));
     // Intensity is a percentage. Blender's is of a lamp's watts, which its glTF spreads over the sphere.
     const double unit = blender_ && kind != sun ? 0.01 / (4 * std::numbers::pi) : 0.01;
     const Keys3 color = animated3(light, "Color", 1);

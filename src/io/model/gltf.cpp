@@ -344,9 +344,9 @@ class Gltf {
   }
 
   void read_light(const std::string& at, const std::string& name, std::size_t node) {
-    using enum ModelLight::Kind;
+    using enum LightType;
     const Json& type = json_.at(Pointer(at + "/type"));
-    const ModelLight::Kind lamp = type == "spot" ? spot : point, kind = type == "directional" ? sun : lamp;
+    const LightType lamp = type == "spot" ? spot : point, kind = type == "directional" ? sun : lamp;
     const Keys color = keys(at + "/color", {1, 1, 1}, name), intensity = keys(at + "/intensity", {1}, name);
     const Keys inner = keys(at + "/spot/innerConeAngle", {0}, name);
     const Keys outer = keys(at + "/spot/outerConeAngle", {std::numbers::pi / 4}, name);

@@ -174,12 +174,11 @@ Transform rotation(const std::vector<double>& quaternion) {
   return Transform(to_quaternion(quaternion.data()).GetMatrix());
 }
 
-ModelLight make_light(std::string name, ModelLight::Kind kind, Color color, double intensity, double inner,
-                      double outer) {
+ModelLight make_light(std::string name, LightType kind, Color color, double intensity, double inner, double outer) {
   const double peak = std::max(0.0, std::ranges::max(color));
   for (double& part : color) part = peak > 0 ? std::max(0.0, part) / peak : 1;
-  ModelLight light{.name = std::move(name), .kind = kind, .color = color, .intensity = intensity * peak};
-  if (kind == ModelLight::Kind::spot) {
+  ModelLight light{.name = std::move(name), .type = kind, .color = color, .intensity = intensity * peak};
+  if (kind == LightType::spot) {
     // A right angle rounded to a float is a little more, and its tangent negative.
     outer = std::min(outer, std::numbers::pi / 2);
     light.fov = 2 * outer / kRadians;

@@ -23,10 +23,8 @@ struct ModelCamera {
 };
 
 struct ModelLight {
-  enum class Kind { spot, sun, point };
-
   std::string name;
-  Kind kind = Kind::point;
+  LightType type = LightType::point;
   Matrix matrix = kIdentity;
   Color color = {1, 1, 1};  // its greatest part is 1
   double intensity = 1;     // a sun's irradiance, or a lamp's at distance 1

@@ -70,7 +70,10 @@ NumberTable::NumberTable(const std::filesystem::path& path, Rows rows) : file_(p
 
   for (std::size_t i = 0; i < lines.size(); ++i) {
     Cells cells = split_cells(lines[i], separator_);
-    if (cells.empty() || is_comment(lines[i])) continue;
+    // A whole row may start with a name such as #1.
+    const bool is_row = rows == Rows::any && !lines[i].starts_with("# ") && !names_.empty() &&
+                        lower_case(names_[0]) != "frame" && cells.size() > 1;
+    if (cells.empty() || (is_comment(lines[i]) && !is_row)) continue;
     const auto frame_named = [](const std::string& name) { return lower_case(name) == "frame"; };
     // Titles may come before the names, which are the last words above the numbers.
     if (rows_.empty() && (std::ranges::none_of(cells, is_number) || std::ranges::any_of(cells, frame_named))) {

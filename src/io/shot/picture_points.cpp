@@ -17,6 +17,10 @@ Double3 point_at(const Frustum& camera, Pair at, double depth) {
   return camera.point_at({2 * at[0] - 1, 1 - 2 * at[1], depth});
 }
 
+std::array<Pair, 4> corners_of(const SheetSource& sheet) {
+  return {sheet.top_left, sheet.top_right, sheet.bottom_right, sheet.bottom_left};
+}
+
 // As a depth, which may be negative or infinite.
 double crossing(const Frustum& camera, Pair at, const HalfSpace& plane) {
   const double at_eye = height_in(plane, point_at(camera, at, 0));
@@ -120,7 +124,7 @@ Card place_sheet(const Document& document, const std::string& prefix, const Shee
     if (!typed(corner)) throw InvalidParameter(prefix + std::string(corner), "is missing; all four corners are needed");
   }
   const Frustum camera(scene);
-  const std::array seen = {sheet.top_left, sheet.top_right, sheet.bottom_right, sheet.bottom_left};
+  const std::array seen = corners_of(sheet);
   Corners corners = on_behalf_of(prefix + "top_left", [&] { return parallelogram_at_depth_one(camera, seen); });
   if (sheet.distance == 0 && (!typed("size") || camera.parallel)) {
     if (!has_walls)
@@ -131,6 +135,14 @@ Card place_sheet(const Document& document, const std::string& prefix, const Shee
   const double distance = sheet.distance > 0 ? sheet.distance : sheet.size[0] / length(card_through(corners).across);
   for (std::size_t i = 0; i < 4; ++i) corners[i] = point_at(camera, seen[i], distance * camera.place_of(corners[i]).z);
   return card_through(corners);
+}
+
+std::optional<double> depth_of_wall(const SheetSource& sheet, const Scene& scene) {
+  try {
+    return Frustum(scene).place_of(card_through(on_wall({}, scene, corners_of(sheet))).at(0.5, 0.5)).z;
+  } catch (const InvalidParameter&) {
+    return {};
+  }
 }
 
 Matrix aim_light(const Document& document, const ShotFile& shot, std::size_t index, const Scene& scene,
@@ -154,6 +166,8 @@ Matrix aim_light(const Document& document, const ShotFile& shot, std::size_t ind
   Double3 to = typed("target") ? to_double3(placement.target) : point_at(camera, aim.in_picture, 0);
   if (const auto ground = ground_of(shot); typed("patch") && ground) {
     const double depth = crossing(camera, aim.patch, *ground);
+    if (height_in(*ground, camera.pose.position) <= 0)
+      throw InvalidParameter("ground.height", "must be below the camera; with no pose, that is at 0");
     if (!(depth > 0 && depth < 1e9))
       throw InvalidParameter(prefix + "patch", "is above the horizon; put it on the ground");
     to = point_at(camera, aim.patch, depth);

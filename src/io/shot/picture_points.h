@@ -21,6 +21,9 @@ bool is_in_picture(const Document& document, const std::string& prefix);
 Card place_sheet(const Document& document, const std::string& prefix, const SheetSource& sheet, const Scene& scene,
                  bool has_walls);
 
+// Where the depth pass has the middle of one with corners in the picture, unless it has sky there.
+std::optional<double> depth_of_wall(const SheetSource& sheet, const Scene& scene);
+
 // The matrix of a light that has `in_picture`, a `corner` or a `patch`.
 Matrix aim_light(const Document& document, const ShotFile& shot, std::size_t index, const Scene& scene,
                  std::span<const Card> openings);

@@ -112,11 +112,11 @@ HeaderCamera take_light_from_model(const Keys& keys, const Model& model, double 
   Light& light = shot.scene.lights[index];
   const auto found = find_node<ModelLight>(keys, "light", shot.lights[index].placement, light.name, shot, frame,
                                            [&](double seconds) { return model.lights_at(seconds); });
-  if (!keys.has("type")) light.type = static_cast<LightType>(found.kind);
+  if (!keys.has("type")) light.type = found.type;
   if (!keys.has("color")) light.color = found.color;
   if (!keys.has("intensity")) light.intensity = found.intensity;
-  if (found.kind == ModelLight::Kind::spot && !keys.has("fov")) light.fov = std::min(found.fov, 179.);
-  if (found.kind == ModelLight::Kind::spot && !keys.has("edge_fade")) light.edge_fade = found.edge_fade;
+  if (found.type == LightType::spot && !keys.has("fov")) light.fov = std::min(found.fov, 179.);
+  if (found.type == LightType::spot && !keys.has("edge_fade")) light.edge_fade = found.edge_fade;
   return {.matrix = found.matrix};
 }
 

@@ -61,6 +61,10 @@ class RigTable {
       : file_(path.string()), table_(path, NumberTable::Rows::any) {
     std::vector<std::string> names(table_.names().size());
     std::ranges::transform(table_.names(), names.begin(), plain_name);
+    for (const std::string& title : table_.names()) {
+      if (contains(lower_case(title), "(rad") || contains(lower_case(title), "[rad"))
+        throw Error(fmt::format("{} has the column \"{}\"; give angles in degrees", file_, title));
+    }
     std::vector<std::string> known;
     for (Field& field : known_fields()) {
       std::ranges::copy(field.names, std::back_inserter(known));
@@ -108,6 +112,11 @@ class RigTable {
       document.insert(key + ".keys", {list_of(keys), origin});
       document.insert(key + ".interpolation", {interpolation, origin});
     }
+  }
+
+  [[noreturn]] void fail(const std::string& fixture, const std::string& problem) const {
+    table_.fail(std::ranges::find(table_.rows(), fixture, [&](const Row& row) { return name_of(row); })->line,
+                fixture + " " + problem);
   }
 
   std::vector<std::string> fixtures;
@@ -212,6 +221,9 @@ void expand_rigs(Document& document, const std::filesystem::path& folder, std::v
         for (const auto& [rest, entry] : pattern) document.insert(own + rest, entry);
         table.write(fixture, own + ".", interpolation, document);
         drop_rivals(document, own + ".", path.string());
+        const auto has = [&](const char* name) { return document.find(own + name) != nullptr; };
+        if (std::ranges::none_of(std::array{".position", ".matrix", ".from", ".in_picture"}, has))
+          table.fail(fixture, "has no x, y and z on any row; add them, or correct its name");
       }
     });
   }

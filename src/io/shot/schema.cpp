@@ -111,7 +111,7 @@ constexpr auto kLightSourceParameters = std::to_array<Parameter<LightSources>>({
     .help = "Of those surfaces. At 0, a twentieth of the picture's width at each one."}},
   {member<LightSources, &LightSources::casting, &Casting::resolution>(),
    {.key = "shadow.resolution", .unit = "texels", .range = {0, 8192}, .slider = {0, 4096}, .section = "Shadow",
-    .help = "Across each map that is made. At 0, as many as the view needs, up to 2,048."}},
+    .help = "Across each map that is made. At 0, as many as the view needs, up to 4,096."}},
   {member<LightSources, &LightSources::casting, &Casting::maps>(),
    {.key = "shadow.maps", .range = {1, 64}, .slider = {1, 16}, .section = "Shadow",
     .help = "Divides a large source into this many, each with a map and a light's cost."}},

@@ -46,12 +46,17 @@ void make_matte(Image& image) {
 }  // namespace
 
 Set::Set(const Document& document, ShotFile& shot, Inputs& inputs, std::optional<int> frame, ShadowCache& cache)
-    : document_(document), shot_(shot), shadows_(cache) {
+    : document_(document), shot_(shot), notes_(inputs.notes), shadows_(cache) {
   for (const MeshSource& source : shot.meshes) {
     const std::string prefix = item_key("mesh", meshes_.size()) + ".";
     check_lights(prefix, source.lights);
     const Model& model = inputs.open_model(prefix + "file", source.file);
-    if (shot.setup.up == UpAxis::none && source.rotation == Vector{}) shot.setup.up = model.up();
+    const UpAxis up = source.rotation == Vector{} ? model.up() : UpAxis::none;
+    if (shot.setup.up == UpAxis::none) shot.setup.up = up;
+    if (up == UpAxis::y && shot.setup.up == UpAxis::z) {
+      notes_.push_back(source.file +
+                       R"( has Y up, and world.up is "z"; set that to "y", or the mesh's rotation to [90, 0, 0])");
+    }
     if (!model.has_meshes())
       throw InvalidParameter(prefix + "file", source.file + " has no triangles; export its meshes too");
     std::vector<Instance>& instances = meshes_.emplace_back(on_behalf_of(prefix + "file", [&] {
@@ -117,6 +122,7 @@ void Set::place(bool casts_depth) {
   }
   cards_ = place_all("card", shot_.cards, true);
   openings_ = place_all("opening", shot_.openings, true);
+  if (!casts_depth) check_openings();
 
   const Frustum camera(scene);
   for (const SheetSource& matte : shot_.mattes) {
@@ -126,6 +132,20 @@ void Set::place(bool casts_depth) {
       throw InvalidParameter(prefix + "file", "cannot be added to a deep depth pass; merge it into that");
     const auto at = [&](double u, double v) { return camera.point_at({u, v, matte.distance}); };
     mattes_.push_back(dressed({at(-1, -1), at(1, -1) - at(-1, -1), at(-1, 1) - at(-1, -1)}, prefix, matte));
+  }
+}
+
+// A window that is behind its wall lights nothing that is seen.
+void Set::check_openings() {
+  for (std::size_t i = 0; i < openings_.size(); ++i) {
+    const std::string key = item_key("opening", i);
+    if (!is_in_picture(document_, key + ".")) continue;
+    const double depth = Frustum(shot_.scene).place_of(openings_[i].at(0.5, 0.5)).z;
+    const std::optional<double> wall = depth_of_wall(shot_.openings[i], shot_.scene);
+    if (!wall || std::abs(depth / *wall - 1) < 0.2) continue;
+    notes_.push_back(fmt::format(
+        "{} is at a depth of {:.3g}, and the depth pass has its wall at {:.3g}; remove its size or distance", key,
+        depth, *wall));
   }
 }
 
@@ -149,6 +169,7 @@ Casters Set::casters_of(const Light& light) const {
 
 SetImages Set::cast(std::vector<std::size_t>& origins) {
   Scene& scene = shot_.scene;
+  SetImages images;
   std::vector<Light> lights;
   const std::vector<std::size_t> sources = std::exchange(origins, {});
   for (std::size_t i = 0; i < sources.size(); ++i) {
@@ -158,17 +179,19 @@ SetImages Set::cast(std::vector<std::size_t>& origins) {
     // With nothing to give it a picture, a sun fills all space.
     if (light.shadow.image.empty() && light.cookie.image.empty() && !typed("width") && !typed("outside"))
       light.outside = Outside::lit;
-    const bool shines = light.intensity * light.dimmer > 0;
-    for (const Light& made :
-         shines ? shadows_.cast(scene, light, source.casters ? casters_of(light) : Casters(), source.casting)
-                : std::vector{light}) {
-      lights.push_back(made.zones.empty() ? scene.lights[i] : made);
+    Casters casters = source.casters && light.intensity * light.dimmer > 0 ? casters_of(light) : Casters();
+    if (shot_.settings.method == Method::shadow_volume) {
+      light.occluders =
+          *images.occluders.emplace_back(std::make_shared<std::vector<Triangle>>(take_solid_triangles(casters)));
+    }
+    for (const Light& made : shadows_.cast(scene, light, casters, source.casting)) {
+      lights.push_back(made.zones.empty() && made.occluders.empty() ? scene.lights[i] : made);
       origins.push_back(sources[i]);
     }
   }
   scene.lights = lights;
 
-  SetImages images{shadows_.finish(), nullptr};
+  images.maps = shadows_.finish();
   if (mattes_.empty()) return images;
   images.holdout = std::make_shared<SoftHoldout>(hold_out_softly(scene, mattes_));
   scene.plate.depth = {images.holdout->depth.view()};

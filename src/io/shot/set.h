@@ -9,10 +9,11 @@
 
 namespace tyndall::io {
 
-// The pixels that a set made for a scene.
+// What a set made for a scene.
 struct SetImages {
   std::vector<SharedLayers> maps;
   std::shared_ptr<const SoftHoldout> holdout;
+  std::vector<std::shared_ptr<const std::vector<Triangle>>> occluders;
 };
 
 // The steps are taken in order, and each throws InvalidParameter.
@@ -35,12 +36,14 @@ class Set {
 
  private:
   void check_lights(const std::string& prefix, const std::string& lights) const;
+  void check_openings();
   void request_mattes(const char* list, const std::vector<SheetSource>& sheets, Inputs& inputs);
   [[nodiscard]] Card dressed(Card card, const std::string& prefix, const SheetSource& source) const;
   [[nodiscard]] Casters casters_of(const Light& light) const;
 
   const Document& document_;
   ShotFile& shot_;
+  std::vector<std::string>& notes_;
   Shadows shadows_;
   std::vector<std::vector<Instance>> meshes_;
   std::map<std::string, SharedImage> pictures_;  // by the prefix of their sheet

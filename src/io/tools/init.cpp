@@ -77,6 +77,11 @@ class PlateDraft {
     draft_.text = "[plate]\n";
     draft_.text += fmt::format("image = {}\nlayer = {}\n", toml_path(request.plate, request),
                                toml_string(plate.color(request.layer).label));
+    if (request.depth.empty() && request.channel.empty() && !has_depth(plate.parts())) {
+      throw Error(
+          request.plate.string() +
+          " has no depth channel; name one with --channel, or give a depth pass or the scene's model as --depth");
+    }
     add_depth(depth);
     add_camera(plate, depth);
   }
@@ -197,7 +202,8 @@ std::vector<std::string> init_shot(const NewShot& request) {
   if (!request.overwrite && fs::exists(request.path)) {
     throw Error(request.path.string() + " exists; choose another name, or replace it with --force");
   }
-  const Draft draft = Model::is_model(request.plate) ? draft_for_model(request) : PlateDraft(request).finished();
+  const Draft draft = Model::is_model(request.plate) || Model::is_model(request.depth) ? draft_for_model(request)
+                                                                                       : PlateDraft(request).finished();
   const StagedFile file(request.path);
   std::ofstream stream(file.path(), std::ios::binary);
   if (!(stream << kHeading << draft.text).flush())

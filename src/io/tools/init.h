@@ -9,7 +9,7 @@ namespace tyndall::io {
 struct NewShot {
   std::filesystem::path path;
   std::filesystem::path plate;  // a file or a sequence; or a model
-  std::filesystem::path depth;  // empty for the plate's own
+  std::filesystem::path depth;  // an image or a model; empty for the plate's own
   std::string layer;
   std::string channel;
   bool overwrite = false;

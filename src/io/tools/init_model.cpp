@@ -38,10 +38,9 @@ struct Ball {
 Ball bounds_of(const std::vector<Instance>& instances) {
   Double3 low = {kInfinity, kInfinity, kInfinity};
   Double3 high = low * -1;
-  for (const auto& [mesh, matrix] : instances) {
-    for (const auto& [x, y, z] : mesh->points) {
-      const Double3 point = Pose::column(matrix, 0) * x + Pose::column(matrix, 1) * y + Pose::column(matrix, 2) * z +
-                            Pose::column(matrix, 3);
+  for (const Instance& instance : instances) {
+    for (const auto& own : instance.mesh->points) {
+      const Double3 point = instance.in_world(own);
       low = {std::min(low.x, point.x), std::min(low.y, point.y), std::min(low.z, point.z)};
       high = {std::max(high.x, point.x), std::max(high.y, point.y), std::max(high.z, point.z)};
     }
@@ -49,12 +48,14 @@ Ball bounds_of(const std::vector<Instance>& instances) {
   return {(low + high) * 0.5, length(high - low) / 2};
 }
 
-void add_camera(const Model& model, const std::string& file, UpAxis up, Draft& draft) {
+void add_camera(const Model& model, const std::string& file, const std::string& plate, Draft& draft) {
   const std::vector<ModelCamera> cameras = model.cameras_at(0);
   const ModelCamera first = cameras.empty() ? ModelCamera() : cameras.front();
   const double aspect = first.width && first.height ? std::clamp(*first.width / *first.height, 0.25, 8.) : 16. / 9;
-  draft.text += fmt::format("\n[plate]\nsize = [{}, {:.0f}]  # or a render of the scene, as `image`\n\n[camera]\n",
-                            kWidth, kWidth / aspect);
+  draft.text += plate.empty() ? fmt::format("\n[plate]\nsize = [{}, {:.0f}]  # or a render of the scene, as `image`\n",
+                                            kWidth, kWidth / aspect)
+                              : fmt::format("\n[plate]\nimage = {}\n", plate);
+  draft.text += "\n[camera]\n";
   if (!cameras.empty()) {
     draft.text += fmt::format("from = {}\nnode = {}\n", file, toml_string(first.name));
     for (const ModelCamera& other : std::span(cameras).subspan(1))
@@ -62,7 +63,7 @@ void add_camera(const Model& model, const std::string& file, UpAxis up, Draft& d
     return;
   }
   const auto [centre, radius] = bounds_of(model.instances_at(0));
-  const Double3 away = up == UpAxis::z ? Double3{1.2, -2.6, 0.5} : Double3{1.2, 0.5, 2.6};
+  const Double3 away = model.up() == UpAxis::z ? Double3{1.2, -2.6, 0.5} : Double3{1.2, 0.5, 2.6};
   draft.doubt("the file has no camera, so this one is a stand-in");
   draft.text += fmt::format("position = {}\ntarget = {}\nfov = 55  # horizontal, in degrees\n",
                             toml_point(centre + away * radius, radius), toml_point(centre, radius));
@@ -70,7 +71,8 @@ void add_camera(const Model& model, const std::string& file, UpAxis up, Draft& d
 
 std::string lights_of(const Model& model, const std::string& file, double splash) {
   const std::string ending =
-      fmt::format("splash = {:.4g}  # shows the surfaces; remove it once there is a plate\n", splash);
+      splash == 0 ? ""
+                  : fmt::format("splash = {:.4g}  # shows the surfaces; remove it once there is a plate\n", splash);
   std::string text;
   std::set<std::string> names;
   for (const ModelLight& light : model.lights_at(0)) {
@@ -86,10 +88,12 @@ std::string lights_of(const Model& model, const std::string& file, double splash
 }  // namespace
 
 Draft draft_for_model(const NewShot& request) {
-  if (!request.depth.empty() || !request.layer.empty() || !request.channel.empty())
-    throw Error("--depth, --layer and --channel are for a plate; leave them out");
-  const Model model(request.plate);
-  const std::string file = toml_path(request.plate, request);
+  if (!request.layer.empty() || !request.channel.empty())
+    throw Error("--layer and --channel are not for a model; leave them out");
+  const bool has_plate = !Model::is_model(request.plate);
+  if (!has_plate && !request.depth.empty()) throw Error("name the plate first, and the model as --depth");
+  const Model model(has_plate ? request.depth : request.plate);
+  const std::string file = toml_path(has_plate ? request.depth : request.plate, request);
   Draft draft{fmt::format("[[mesh]]  # casts the shadows, and gives the depth\nfile = {}\n\n[world]\n", file)};
   if (model.up() == UpAxis::none) draft.doubt("the file does not say which axis is up");
   draft.text += fmt::format("up = \"{}\"\n", model.up() == UpAxis::z ? "z" : "y");
@@ -97,14 +101,14 @@ Draft draft_for_model(const NewShot& request) {
     draft.text += fmt::format("\n[sequence]\nfps = 24\n# frames = \"1-{:.0f}\"  # all of its animation\n",
                               std::max(24 * model.duration(), 1.));
   }
-  add_camera(model, file, model.up(), draft);
+  add_camera(model, file, has_plate ? toml_path(request.plate, request) : "", draft);
 
   // Small trial renders set the air's scale, and then the exposure.
   ShotCache cache;
   const std::vector<Override> small = {{"plate.size=[320, 180]", "init"}, {"light.shadow.resolution=512", "init"}};
   const auto load = [&](const std::string& air, double splash) {
-    return Shot(ShotSource(request.path, draft.text + air + lights_of(model, file, splash), small), Pass::composite, 1,
-                cache);
+    const ShotSource source(request.path, draft.text + air + lights_of(model, file, splash), small);
+    return Shot(source, Pass::composite, source.first_frame(), cache);
   };
   const Shot bare = load("", 1);
   const double depth = depth_quantile(Viewpoint(bare.scene()), bare.frame().picture(), 0.75, 10);
@@ -120,7 +124,7 @@ Draft draft_for_model(const NewShot& request) {
   if (brightness(light.view(), 0.95, 0) == 0)
     draft.doubt("no light reaches the air in view; open a window, or move a light");
   draft.text += air(0.3 / brightness(light.view(), 0.95, 0.3F)) +
-                lights_of(model, file, 0.4 / brightness(splash.view(), 0.95, 1));
+                lights_of(model, file, has_plate ? 0 : 0.4 / brightness(splash.view(), 0.95, 1));
   return draft;
 }
 

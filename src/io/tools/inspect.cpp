@@ -11,6 +11,7 @@
 #include "io/camera/pose.h"
 #include "io/frames.h"
 #include "io/image/image_file.h"
+#include "io/model/model.h"
 #include "scene/table.h"
 
 namespace tyndall::io {
@@ -123,6 +124,22 @@ std::string as_text(const Json& value) {
   return fmt::format("{}", fmt::join(items, ", "));
 }
 
+Json describe_model(const std::filesystem::path& path) {
+  const Model model(path);
+  const auto names = [](const auto& nodes) {
+    Json all;
+    for (const auto& node : nodes) all.push_back(node.name);
+    return all;
+  };
+  std::size_t triangles = 0;
+  for (const Instance& instance : model.instances_at(0)) triangles += instance.mesh->triangles.size();
+  return {{"file", path.string()},
+          {"triangles", triangles},
+          {"seconds", model.duration()},
+          {"cameras", names(model.cameras_at(0))},
+          {"lights", names(model.lights_at(0))}};
+}
+
 void list(const std::string& name, const Json& value, std::string& text) {
   if (value.is_array() && value.front().is_object()) {
     for (const Json& item : value) list("part", item, text);
@@ -138,22 +155,26 @@ void list(const std::string& name, const Json& value, std::string& text) {
   }
 }
 
-}  // namespace
-
-std::string inspect(const std::filesystem::path& path, bool as_json) {
+Json describe_image(const std::filesystem::path& path) {
   const std::vector<int> frames = is_pattern(path) ? frames_on_disk(path) : std::vector<int>();
   ImageFile file(frames.empty() ? path : at_frame(path, frames.front()));
   const Frame& frame = file.parts().front().frame;
-  const Json report = {{"file", file.path().string()},
-                       {"frames", text_or_null(describe_frames(frames))},
-                       {"renderer", text_or_null(name_of(writer_of(file.attributes())))},
-                       {"display_window", describe_rect(frame.display_window)},
-                       {"data_window", describe_rect(frame.data_window)},
-                       {"pixel_aspect", frame.pixel_aspect},
-                       {"parts", describe_parts(file)},
-                       {"color", describe_color(file)},
-                       {"depth", describe_depth(file)},
-                       {"camera", describe_camera(file)}};
+  return {{"file", file.path().string()},
+          {"frames", text_or_null(describe_frames(frames))},
+          {"renderer", text_or_null(name_of(writer_of(file.attributes())))},
+          {"display_window", describe_rect(frame.display_window)},
+          {"data_window", describe_rect(frame.data_window)},
+          {"pixel_aspect", frame.pixel_aspect},
+          {"parts", describe_parts(file)},
+          {"color", describe_color(file)},
+          {"depth", describe_depth(file)},
+          {"camera", describe_camera(file)}};
+}
+
+}  // namespace
+
+std::string inspect(const std::filesystem::path& path, bool as_json) {
+  const Json report = Model::is_model(path) ? describe_model(path) : describe_image(path);
   if (as_json) return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
   std::string text;
   for (const auto& member : report.items()) list(member.key(), member.value(), text);

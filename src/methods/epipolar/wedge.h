@@ -85,7 +85,7 @@ struct Prefix {
 
 // Even light is marched, in one exact step. So are parallel rays, which have no eye for the axis to pass through.
 inline bool uses_slices(const Settings& settings, const Beam& beam) {
-  return settings.method == Method::epipolar && settings.quality != Quality::reference && !beam.even() &&
+  return settings.method != Method::march && settings.quality != Quality::reference && !beam.even() &&
          !beam.view.parallel;
 }
 

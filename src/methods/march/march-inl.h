@@ -37,7 +37,7 @@ TYNDALL_FN Float steps_across(const Detail& detail, Float texels) {
 TYNDALL_FN Float steps_needed(const Beam& beam, const Station& first, const Station& last) {
   constexpr float kMostSteps = 65536;
   constexpr float kStepsPerOpticalDepth = 8;
-  if (beam.even()) return 1.F;
+  if (beam.detail.fewest_steps == 1) return 1.F;  // The light is even.
   const Detail& detail = beam.detail;
   Float across = beam.has_texels() ? steps_across(detail, texels_between(first.place, last.place)) : 0.F;
   // A spot's steps are uneven in length.
