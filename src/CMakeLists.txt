@@ -8,15 +8,18 @@ add_library(tyndall_core STATIC
   backends/cpu/patches.cpp
   backends/cpu/radial_kernels.cpp
   backends/cpu/shadow_volume_kernels.cpp
+  methods/billboard/placement.cpp
   methods/epipolar/rings.cpp
   optics/air.cpp
   optics/beam.cpp
   optics/detail.cpp
   optics/frustum.cpp
   optics/parts.cpp
+  render/billboards.cpp
   render/device_choice.cpp
   render/edges.cpp
   render/frame.cpp
+  render/glitter.cpp
   render/gpu_renderer.cpp
   render/maps.cpp
   render/preview.cpp
@@ -24,6 +27,7 @@ add_library(tyndall_core STATIC
   render/renderer.cpp
   render/transfers.cpp
   render/viewpoint.cpp
+  scene/billboard_table.cpp
   scene/light_table.cpp
   scene/parameters.cpp
   scene/scene_table.cpp

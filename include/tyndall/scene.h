@@ -5,8 +5,10 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "tyndall/billboards.h"
 #include "tyndall/image.h"
 #include "tyndall/types.h"
 
@@ -204,6 +206,8 @@ struct Light {
   double angle = 0;
   Outside outside = Outside::dark;
   Cookie cookie{};
+
+  [[nodiscard]] bool answers_to(std::string_view word) const { return word == name || word == group; }
 };
 
 struct Scene {
@@ -214,6 +218,10 @@ struct Scene {
   std::vector<Light> lights;
   Haze haze;
   Holdout holdout;
+  Billboards billboards{};
+  std::vector<Billboard> beams{};
+  Dust dust{};
+  Bloom bloom{};
   Look look;
   double time = 0;
 };

@@ -62,6 +62,7 @@ class Shot::Builder {
       file_ = source_.interpret_at(document_, frame_);
       request_plate();
       for (std::size_t i = 0; i < file_.lights.size(); ++i) request_light(i);
+      request_stripes();
       Set set(document_, file_, inputs_, frame_, cache_.shadows);
       place(document_, 0, file_);
       shot_.inputs_ = inputs_.finish();
@@ -219,6 +220,14 @@ class Shot::Builder {
     });
   }
 
+  void request_stripes() {
+    if (file_.setup.stripes.empty()) return;
+    const std::string key = "billboards.stripes.file";
+    ImageFile& file = inputs_.open_image(key, file_.setup.stripes);
+    const auto request = [&](Image& image) { file.request_color(image, file.color({}), {Curve::linear}); };
+    stripes_ = on_behalf_of(key, [&] { return inputs_.images.fetch(file, "stripes", request, keep_display_window); });
+  }
+
   // `offset` of a frame from this one.
   void place(const Document& document, double offset, ShotFile& file) const {
     const double frame = frame_.value_or(0) + offset;
@@ -285,6 +294,7 @@ class Shot::Builder {
     if (depth_) plate.samples = depth_->samples;
     plate.display_window = frame.picture();
     plate.pixel_aspect = frame.pixel_aspect;
+    file_.scene.billboards.stripes.image = attach(stripes_);
     for (std::size_t i = 0; i < lights_.size(); ++i) {
       file_.scene.lights[i].shadow.image = attach(lights_[i].shadow);
       file_.scene.lights[i].cookie.image =
@@ -333,6 +343,7 @@ class Shot::Builder {
   Inputs inputs_;
   Document document_;
   SharedImage depth_;  // null where the set stands in for it
+  SharedImage stripes_;
   Evidence camera_;
   std::vector<LightImages> lights_;
 };

@@ -44,6 +44,9 @@ TYNDALL_FN Int wrapping_multiply(Int a, Int b) {
   return static_cast<int>(static_cast<unsigned>(a) * static_cast<unsigned>(b));
 }
 
+// The place of the lowest bit that is set, in a word that is not 0.
+TYNDALL_FN int first_bit(unsigned word) { return __ffs(static_cast<int>(word)) - 1; }
+
 // kLanes neighbours, at any alignment.
 TYNDALL_FN Float load(const float* from) { return *from; }
 TYNDALL_FN Int load(const int* from) { return *from; }

@@ -112,6 +112,8 @@ TYNDALL_FN Float from_bits(Int a) { return hn::BitCast(FloatTag(), a.raw); }
 TYNDALL_FN Int wrapping_add(Int a, Int b) { return a + b; }
 TYNDALL_FN Int wrapping_multiply(Int a, Int b) { return a * b; }
 
+TYNDALL_FN int first_bit(unsigned word) { return __builtin_ctz(word); }
+
 TYNDALL_FN Int lane_index() { return hn::Iota(IntTag(), 0); }
 TYNDALL_FN float first_lane(Float a) { return hn::GetLane(a.raw); }
 TYNDALL_FN float lowest(Float a) { return hn::GetLane(hn::MinOfLanes(FloatTag(), a.raw)); }

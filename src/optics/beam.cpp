@@ -163,7 +163,7 @@ Beam make_beam(const Scene& scene, const Light& light) {
   if (light.near + setback > 0) beam.clip_near = single(std::min(light.near + setback, 1e15));
   if (const double far = std::min(light.far, light.reach) + setback; far < 1e15) beam.clip_far = single(far);
 
-  const BeamSpace space(eye, pose, beam.sun);
+  const BeamSpace space = space_of(scene, light);
   beam.view = make_view(scene, eye, space);
   beam.air = make_air(scene, space);
   if (light.anisotropy) beam.air.anisotropy = single(*light.anisotropy);

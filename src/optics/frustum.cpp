@@ -72,8 +72,20 @@ Rect display_window_of(const Plate& plate) {
                                       : plate.display_window;
 }
 
+UpAxis likely_up(const Scene& scene) {
+  if (scene.medium.height.up != UpAxis::none) return scene.medium.height.up;
+  const Double3 up = Pose(scene.camera.matrix).up;
+  return std::abs(up.z) > std::abs(up.y) ? UpAxis::z : UpAxis::y;
+}
+
 double setback_of(const Light& light) {
   return light.type == LightType::spot ? light.lens / length(Frustum(light).window.right) : 0;
+}
+
+BeamSpace space_of(const Scene& scene, const Light& light) {
+  Pose pose(light.matrix);
+  pose.position = pose.position - pose.forward * setback_of(light);
+  return {Pose(scene.camera.matrix), pose, light.type == LightType::sun};
 }
 
 }  // namespace tyndall

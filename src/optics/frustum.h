@@ -40,7 +40,13 @@ struct Frustum {
 // The pixels that the film back covers.
 Rect display_window_of(const Plate& plate);
 
+// The one that the scene names, or else the one nearer to its camera's own up.
+UpAxis likely_up(const Scene& scene);
+
 // A beam as wide as its lens is one from a point this far behind the lens, so it stays as sharp as any other.
 double setback_of(const Light& light);
+
+// That of the beam of a spot or a sun.
+BeamSpace space_of(const Scene& scene, const Light& light);
 
 }  // namespace tyndall

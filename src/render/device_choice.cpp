@@ -15,6 +15,7 @@ constexpr double kCorePerRay = 5e-8;   // for each light, by slices
 constexpr double kGpuInCores = 100;
 
 double cost_beside_slices(const Scene& scene, const Settings& settings) {
+  if (settings.method == Method::billboard) return 0.2 + 0.003 * scene.billboards.count;
   const Medium& medium = scene.medium;
   const bool uneven = medium.noise.low.strength + medium.noise.high.strength > 0 || !scene.volumes.empty() ||
                       std::isfinite(medium.height.falloff);

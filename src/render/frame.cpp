@@ -8,7 +8,9 @@
 #include "optics/detail.h"
 #include "optics/geometry.h"
 #include "optics/parts.h"
+#include "render/billboards.h"
 #include "render/edges.h"
+#include "render/glitter.h"
 #include "render/maps.h"
 #include "render/preview.h"
 #include "render/rays.h"
@@ -35,6 +37,7 @@ struct Gathering {
   MutableImageView splash{};           // empty for none
   const std::string* group = nullptr;  // null for all
   bool by_distance = false;
+  bool cover = false;  // in place of light, the share of the background that billboards hide
 };
 
 // A source, and what is known of it before its maps are loaded.
@@ -45,12 +48,13 @@ struct Emitter {
   bool loaded = false;
 };
 
-std::vector<Emitter> emitters_of(const Scene& scene) {
+// Billboards need no air.
+std::vector<Emitter> emitters_of(const Scene& scene, bool billboards) {
   std::vector<Emitter> emitters;
   for (std::size_t i = 0; i < scene.lights.size(); ++i) {
     for (const Source& source : sources_of(scene.lights[i])) {
       const Beam beam = make_beam(scene, source.light);
-      if (!is_black(beam.power) || !is_black(beam.splash)) emitters.push_back({source, i, beam});
+      if (billboards || !is_black(beam.power) || !is_black(beam.splash)) emitters.push_back({source, i, beam});
     }
   }
   return emitters;
@@ -68,7 +72,10 @@ class Frame {
         scene_(scene),
         settings_(settings),
         job_(job),
-        emitters_(emitters_of(scene)),
+        worley_(make_worley(backend, scene.dust)),
+        billboards_(settings.method == Method::billboard ? std::optional(BillboardSet(backend, scene, worley_))
+                                                         : std::nullopt),
+        emitters_(emitters_of(scene, billboards_.has_value())),
         counters_(backend.make_counters(shadow_nans(emitters_.size()))),
         depth_{scene.plate.depth.image, camera_depth_decoder(scene)},
         air_(make_beam(scene, plain_sun())),
@@ -90,9 +97,15 @@ class Frame {
       lit_ = grown(job.region, EdgeMaps::kReach, plate.image);
     }
 
+    if (scene.bloom.strength > 0) lit_ = {0, 0, depth_.image.width, depth_.image.height};
+
     DepthImage holdout{depth_.image, depth_.decoder, counters_};
     holdout.decoder.ignored = !scene.holdout.enabled;
-    if (Preview::applies(settings, plate)) {
+    if (billboards_) {
+      light_billboards(*billboards_);
+      // For the count of NaNs, and the haze on samples.
+      rays_ = load_rays(backend, Store::rays, holdout, plate.samples, scale.far);
+    } else if (Preview::applies(settings, plate)) {
       preview_.emplace(backend, holdout, air_.view, scale, lit_);
     } else {
       rays_ = load_rays(backend, Store::rays, holdout, plate.samples, scale.far);
@@ -103,6 +116,7 @@ class Frame {
     const Layers& layers = job_.layers;
     const bool composite = job_.pass == Pass::composite;
     write_background(output);
+    if (billboards_ && scene_.billboards.blend == Blend::alpha) cover_background(output);
     MutableImageView splash = composite ? output : MutableImageView{};
     if (!layers.splash.empty()) splash = cleared(layers.splash);
 
@@ -134,6 +148,26 @@ class Frame {
     }
     const std::span<const int> counts = backend_.read_counters();
     for (std::size_t i = 0; i < emitters_.size(); ++i) read_survey(counts.subspan(surveyed(i)), emitters_[i].beam);
+  }
+
+  // They take the place of each beam in the air, and leave its splash.
+  void light_billboards(BillboardSet& billboards) {
+    for (std::size_t i = 0; i < emitters_.size() && !cancelled(); ++i) {
+      Emitter& emitter = emitters_[i];
+      emitter.loaded = billboards.light(emitter.light, emitter.source, emitter.beam, counters_ + shadow_nans(i));
+      emitter.beam.power = {};
+    }
+  }
+
+  void cover_background(const MutableImageView& output) {
+    const std::array covered = {job_.pass == Pass::composite ? output : MutableImageView{}, job_.layers.haze,
+                                job_.layers.transmittance};
+    if (std::ranges::all_of(covered, &MutableImageView::empty)) return;
+    const MutableImageView cover = cleared(temporary(backend_, Store::cover));
+    gather({.light = cover, .cover = true});
+    for (const MutableImageView& image : covered) {
+      if (!image.empty()) hide_share(backend_, cover.read_only(), image, job_.region);
+    }
   }
 
   // One of several images in a store.
@@ -191,23 +225,35 @@ class Frame {
     backend_.run(MeanDepth{air_.view, light.read_only(), moment.read_only(), job_.layers.depth}, job_.region);
   }
 
-  // Light on an edge comes from the pixels beside it, so it is gathered apart and then blended in.
+  // Light on an edge, and bloom, come from the pixels beside, so light is gathered apart and then blended in.
   void gather(const Gathering& gathering) {
-    if (edges_.blends == nullptr) return gather_unblended(gathering);
+    const bool blooms = scene_.bloom.strength > 0 && !gathering.cover;
+    if (edges_.blends == nullptr && !blooms) return gather_unblended(gathering);
     const bool splashes =
         !gathering.splash.empty() && std::ranges::any_of(scene_.lights, std::identity(), &Light::splash);
-    const int count = splashes && gathering.splash.data != gathering.light.data ? 2 : 1;
+    const int count = splashes && (blooms || gathering.splash.data != gathering.light.data) ? 2 : 1;
     const std::array images = {temporary(backend_, Store::unblended, 0, count),
                                temporary(backend_, Store::unblended, count - 1, count)};
     for (int i = 0; i < count; ++i) backend_.run(Transfer{.to = images.at(i)}, lit_);
-    gather_unblended({images[0], splashes ? images[1] : MutableImageView{}, gathering.group, gathering.by_distance});
+    gather_unblended({images[0], splashes ? images[1] : MutableImageView{}, gathering.group, gathering.by_distance,
+                      gathering.cover});
     for (int i = 0; i < count; ++i) {
-      backend_.run(BlendEdges{edges_, images.at(i).read_only(), i == 0 ? gathering.light : gathering.splash},
-                   job_.region);
+      const MutableImageView& to = i == 0 ? gathering.light : gathering.splash;
+      if (edges_.blends == nullptr) {
+        add(images.at(i), to);
+      } else {
+        backend_.run(BlendEdges{edges_, images.at(i).read_only(), to}, job_.region);
+      }
     }
+    if (blooms) add_bloom(backend_, scene_, images[0].read_only(), gathering.light, job_.region);
   }
 
   void gather_unblended(const Gathering& gathering) {
+    if (billboards_ && !cancelled()) {
+      const Drawn drawn = gathering.by_distance ? Drawn::moment : Drawn::light;
+      billboards_->draw(gathering.cover ? Drawn::cover : drawn, gathering.group, gathering.light, lit_);
+    }
+    if (billboards_ && gathering.splash.empty()) return;
     std::vector<std::size_t> chosen;
     for (std::size_t i = 0; i < emitters_.size(); ++i) {
       if (gathering.group == nullptr || emitters_[i].source.light.group == *gathering.group) chosen.push_back(i);
@@ -251,6 +297,7 @@ class Frame {
       if (!is_black(beam.splash)) backend.run(Splash{beam, veil_, depth_, gathering.splash}, lit_);
       if (is_black(beam.power)) continue;
       if (gathering.by_distance) beam.shaping.active = beam.shaping.by_distance = true;
+      if (worley_ != nullptr) add_dust(backend, scene_, light, beam, worley_, gathering.light, lit_);
       if (preview_) {
         preview_->add_beam(beam, settings_);
       } else {
@@ -266,6 +313,8 @@ class Frame {
   const Scene& scene_;
   const Settings& settings_;
   const Job& job_;
+  const float* worley_;                     // null for no dust
+  std::optional<BillboardSet> billboards_;  // comes before the counters, as it uses some of its own
   std::vector<Emitter> emitters_;
   int* counters_;
   DepthImage depth_;

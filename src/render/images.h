@@ -13,6 +13,7 @@ void for_each_input(AnyScene& scene, Pass pass, Visit visit) {
   };
   if (pass == Pass::composite) visit_if_present(scene.plate.image);
   visit_if_present(scene.plate.depth.image);
+  visit_if_present(scene.billboards.stripes.image);
   for (auto& light : scene.lights) {
     if (light.zones.empty()) visit_if_present(light.shadow.image);
     visit_if_present(light.cookie.image);

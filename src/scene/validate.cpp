@@ -198,6 +198,29 @@ void check_light(const Light& light, const std::string& prefix) {
   for (const Zone& zone : light.zones) check_zone(prefix + "zones", zone);
 }
 
+void check_billboards(const Scene& scene) {
+  const auto check_name = [&](const std::string& key, const std::string& name) {
+    if (name.empty() || std::ranges::any_of(scene.lights, [&](const Light& light) { return light.answers_to(name); }))
+      return;
+    throw InvalidParameter(key, "no light or group is named \"" + name + "\"");
+  };
+  const auto check_rises = [](const std::string& key, const Pair& pair) {
+    if (pair[0] > pair[1]) throw InvalidParameter(key, "must have the lesser number first");
+  };
+  check_table(billboard_parameters(), scene);
+  check_name("billboards.light", scene.billboards.light);
+  check_image("billboards.stripes.file", scene.billboards.stripes.image);
+  check_map_size("billboards.stripes.file", scene.billboards.stripes.image);
+  check_rises("dust.threshold", scene.dust.threshold);
+  check_rises("dust.sparkle_threshold", scene.dust.sparkle_threshold);
+  for (std::size_t i = 0; i < scene.beams.size(); ++i) {
+    const std::string prefix = "beam[" + std::to_string(i) + "].";
+    check_table(beam_parameters(), scene.beams[i], prefix);
+    check_name(prefix + "light", scene.beams[i].light);
+    check_rises(prefix + "life", scene.beams[i].life);
+  }
+}
+
 }  // namespace
 
 void validate(const Scene& scene, const Settings& settings) {
@@ -205,6 +228,7 @@ void validate(const Scene& scene, const Settings& settings) {
   check_table(settings_parameters(), settings);
   check_air(scene);
   check_plate(scene.plate);
+  check_billboards(scene);
   for (std::size_t i = 0; i < scene.lights.size(); ++i) check_light(scene.lights[i], light_prefix(i));
 }
 

@@ -21,12 +21,6 @@ Matrix matrix_from_target(const Vector& position, const Vector& target, UpAxis u
   return matrix_from(to_double3(position), right * (mirrored ? -1 : 1), cross(right, forward), forward);
 }
 
-UpAxis likely_up(const Scene& scene) {
-  if (scene.medium.height.up != UpAxis::none) return scene.medium.height.up;
-  const Double3 up = Pose(scene.camera.matrix).up;
-  return std::abs(up.z) > std::abs(up.y) ? UpAxis::z : UpAxis::y;
-}
-
 bool is_mirrored(const Matrix& matrix) {
   const Pose pose(matrix);
   return dot(cross(pose.right, pose.up), pose.forward) > 0;

@@ -19,7 +19,4 @@ Matrix matrix_from_target(const Vector& position, const Vector& target, UpAxis u
 // As a camera is in a left-handed world.
 bool is_mirrored(const Matrix& matrix);
 
-// The one that the scene names, or else the one nearer to its camera's own up.
-UpAxis likely_up(const Scene& scene);
-
 }  // namespace tyndall::io

@@ -13,7 +13,7 @@ namespace tyndall::io {
 
 // The tables of which a shot has a list.
 inline constexpr auto kLists =
-    std::to_array<std::string_view>({"light", "volume", "mesh", "card", "opening", "matte", "anchor"});
+    std::to_array<std::string_view>({"light", "volume", "beam", "mesh", "card", "opening", "matte", "anchor"});
 
 // A value as it was written.
 struct Literal {

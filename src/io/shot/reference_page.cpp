@@ -13,7 +13,7 @@ namespace {
 constexpr std::string_view kIntroduction = R"(# Parameters
 
 Every key of a [shot file](shot-file.md). Keys that start with `light.` go in a `[[light]]` table, and likewise for
-`volume`, `mesh`, `card`, `opening`, `matte` and `anchor`.
+`volume`, `beam`, `mesh`, `card`, `opening`, `matte` and `anchor`.
 [Controls](controls.md) says how they work together, and
 [Sequences](sequences.md#animating-a-key) how to animate them.
 

@@ -50,6 +50,10 @@ constexpr auto kSetupParameters = std::to_array<Parameter<Setup>>({
      {.key = "world.up", .choices = kUpAxes, .section = "Placement",
       .help = "The world's up axis, for a target, a height falloff, and a V-Ray camera from an unknown host."}},
 
+    {member<Setup, &Setup::stripes>(),
+     {.key = "billboards.stripes.file", .section = "Billboards",
+      .help = "In place of noise: a picture that repeats. Its first channel is read, with no transfer curve."}},
+
     {member<Setup, &Setup::sequence, &Sequence::frames>(),
      {.key = "sequence.frames", .section = "Sequence",
       .help = "The frames to render, such as `1001-1100`. Left out, those that the plate has."}},
@@ -181,6 +185,8 @@ const std::vector<Key>& all_keys() {
     append(keys, placement_parameters(), "camera.");
     append(keys, scene_parameters());
     append(keys, volume_parameters(), "volume.");
+    append(keys, billboard_parameters());
+    append(keys, beam_parameters(), "beam.");
     append(keys, light_parameters(), "light.");
     append(keys, light_source_parameters(), "light.");
     append(keys, placement_parameters(), "light.");

@@ -10,9 +10,7 @@
 namespace tyndall::io {
 namespace {
 
-bool is_named(const Light& light, std::string_view name) {
-  return trim(name) == light.name || trim(name) == light.group;
-}
+bool is_named(const Light& light, std::string_view name) { return light.answers_to(trim(name)); }
 
 bool shadows(const std::string& lights, const Light& light) {
   return lights.empty() ||

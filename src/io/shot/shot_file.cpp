@@ -92,7 +92,7 @@ void read_item(const Document& document, std::string_view list, std::span<const 
   items.push_back(item);
 }
 
-// A list that the core never sees.
+// A list whose items are checked as they are read.
 template <class Item>
 std::vector<Item> read_list(const Document& document, std::string_view list, std::span<const Parameter<Item>> table,
                             std::initializer_list<const char*> needed, const Item& defaults = {}) {
@@ -174,6 +174,8 @@ ShotFile interpret(const Document& document) {
                    {".casters", ".estimate", ".thickness", ".resolution", ".maps"});
     check_has_file(document, light_prefix(i) + "cookie", {});
   }
+  read_table(document, billboard_parameters(), shot.scene);
+  shot.scene.beams = read_list(document, "beam", beam_parameters(), {"position"});
   shot.meshes = read_list(document, "mesh", mesh_parameters(), {"file"});
   shot.cards = read_list(document, "card", card_parameters(), {});
   shot.openings = read_list(document, "opening", opening_parameters(), {}, kOpening);

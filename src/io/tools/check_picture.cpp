@@ -7,6 +7,7 @@
 #include "io/camera/pose.h"
 #include "io/tools/check.h"
 #include "io/tools/sheet.h"
+#include "optics/frustum.h"
 
 namespace tyndall::io {
 namespace {

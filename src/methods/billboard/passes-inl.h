@@ -6,11 +6,7 @@
 #define TYNDALL_METHODS_BILLBOARD_PASSES_INL_H
 #endif
 
-#include "methods/billboard/passes.h"
-#include "passes/composite-inl.h"
-
-TYNDALL_KERNELS_BEGIN
-
-TYNDALL_KERNELS_END
+#include "methods/billboard/bloom-inl.h"
+#include "methods/billboard/quads-inl.h"
 
 #endif
