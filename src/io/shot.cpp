@@ -76,6 +76,10 @@ class Shot::Builder {
       shot_.made_ = set.cast(origins);
       for (const std::size_t origin : origins) shot_.shadow_files_.push_back(lights_[origin].shadow_file);
       note_idle_keys(file_.scene, origins, source_.path().string(), inputs_.notes);
+      if (!file_.scene.beams.empty() && file_.settings.method != Method::billboard)
+        inputs_.notes.emplace_back(R"([[beam]] does nothing unless render.method is "billboard")");
+      if (typed("billboards.target") && file_.scene.billboards.follow != Follow::target)
+        inputs_.notes.emplace_back(R"(billboards.target does nothing unless billboards.follow is "target")");
       shot_.notes_ = source_.notes();
       std::ranges::copy(inputs_.notes, std::back_inserter(shot_.notes_));
     } catch (const InvalidParameter& fault) {

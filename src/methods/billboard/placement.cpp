@@ -99,7 +99,7 @@ class Placer {
     return sun_ || length(apex_ - point) == 0 ? lamp_.forward * -1 : unit(apex_ - point);
   }
 
-  // From the light to somewhat past what the camera looks at.
+  // From somewhat past what the camera looks at, to the light unless that is far off.
   Stand stand_in_light(Dice& dice) const {
     const double reach = length(seen_ - lamp_.position) + kLength * size_ / 2;
     const double depth = all_.length.value_or(std::min({reach, light_.far, light_.reach}));
@@ -115,7 +115,8 @@ class Placer {
                                 : Double3{a, turn / std::numbers::pi, depth};
     const Frustum picture(light_);
     const Double3 foot = picture.point_at(place);
-    return {foot, 4 * kWidth * length(picture.window.right) * (sun_ ? 1 : depth), sun_ ? depth : length(foot - apex_)};
+    return {foot, 4 * kWidth * length(picture.window.right) * (sun_ ? 1 : depth),
+            std::min(sun_ ? depth : length(foot - apex_), 2 * kLength * size_)};
   }
 
   // A beam stands still in a world that repeats, and the box shows one copy of it.

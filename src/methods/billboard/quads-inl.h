@@ -38,15 +38,20 @@ TYNDALL_BIG_FN void run_pass(const LightSheets& pass, const Run& run) {
   const auto columns = static_cast<float>(pass.maps.columns);
   const Float row = floor((run.columns() + 0.5F) / columns);
   const Float u = 2.F * saturate((run.columns() - row * columns - 0.5F) / (columns - 2)) - 1.F;
+  const float per_row = 1 / static_cast<float>(pass.maps.rows - 2);
   // Short of the very top, which may be the lamp itself.
-  const Float v = clamp(1.F - (row - 0.5F) / static_cast<float>(pass.maps.rows - 2), 0.F, 0.999F);
-  const Vector3 point = value(pass.to_beam, to_lanes(sheet.foot) + to_lanes(sheet.along) * v +
-                                                to_lanes(sheet.across) * (u * (1.F - sheet.taper * v)));
+  const Float v = clamp(1.F - (row - 0.5F) * per_row, 0.F, 0.999F);
+  const auto point_up = [&](Float way) TYNDALL_LAMBDA {
+    return value(pass.to_beam, to_lanes(sheet.foot) + to_lanes(sheet.along) * way +
+                                   to_lanes(sheet.across) * (u * (1.F - sheet.taper * way)));
+  };
+  const Vector3 point = point_up(v);
   const Projected place = project(beam, beam.picture, point);
   const Mask reached = is_in_beam(beam, point, place);
   if (!any(reached)) return;
 
-  Float share = cone(beam, place) * visibility(beam, point, beam.shadow.softness);
+  // Shadows are those of the next row from the light, or smoothing the map would carry light through a wall.
+  Float share = cone(beam, place) * visibility(beam, point_up(v - per_row), beam.shadow.softness);
   if (beam.shaping.active) {
     const Ray here{{0.F, 0.F, 0.F}, 0.F, 1.F, 0.F, {point.x + beam.distance, point.y, point.z}, true};
     share *= shaping_at(beam, here, {0.F, 0.F, 0.F}, 0.F, sqrt(dot(point, point)));
