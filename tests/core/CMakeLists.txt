@@ -21,6 +21,7 @@ gtest_discover_tests(tyndall_gpu_tests DISCOVERY_TIMEOUT 60)
 
 add_executable(tyndall_control_tests
   air_test.cpp
+  billboard_test.cpp
   camera_test.cpp
   edges_test.cpp
   haze_test.cpp

@@ -51,6 +51,48 @@ TEST_F(Controls, SetReachesAVolumeByNameOrIndexOrAllOfThem) {
   EXPECT_EQ(volumes[1].softness, 1);
 }
 
+constexpr const char* kBeams = R"(
+[billboards]
+blend = "alpha"
+fade = { depth = 2 }
+stripes = { file = "stripes.exr" }
+
+[[beam]]
+name = "chest"
+position = [1, 2, -5]
+width = 3
+
+[dust]
+sparkles = 500
+)";
+
+TEST_F(Controls, BillboardsAreReadWithTheirStripes) {
+  write_exr("stripes.exr", {{"R", 0.25F}, {"G", 0.F}, {"B", 0.F}});
+  write_text("shot.toml", std::string(kShot) + kBeams);
+  const Shot shot = load({"beam.chest.light=key", "bloom.strength=0.5"});
+  const Scene& scene = shot.scene();
+  EXPECT_EQ(scene.billboards.blend, Blend::alpha);
+  EXPECT_EQ(scene.billboards.fade.depth, 2);
+  EXPECT_EQ(*scene.billboards.stripes.image.at(1, 1), 0.25);
+  ASSERT_EQ(scene.beams.size(), 1);
+  EXPECT_EQ(scene.beams[0].position, (Vector{1, 2, -5}));
+  EXPECT_EQ(scene.beams[0].width, 3);
+  EXPECT_EQ(scene.beams[0].light, "key");
+  EXPECT_EQ(scene.dust.sparkles, 500);
+  EXPECT_EQ(scene.bloom.strength, 0.5);
+}
+
+TEST_F(Controls, BadBillboardsAreNamed) {
+  const auto says = [](const std::string& assignment, const char* words) {
+    return load_error({assignment}).find(words) != std::string::npos;
+  };
+  EXPECT_TRUE(says("billboards.light=moon", "billboards.light: no light or group is named \"moon\""));
+  EXPECT_TRUE(says("billboards.stripes.file=none.exr", "billboards.stripes.file: "));
+  EXPECT_TRUE(says("dust.threshold=[1, 0.5]", "dust.threshold: must have the lesser number first"));
+  write_text("shot.toml", std::string(kShot) + "[[beam]]\nwidth = 1\n");
+  EXPECT_TRUE(says("time=0", "beam[0].position: is missing"));
+}
+
 TEST_F(Controls, ASwitchIsTrueOrFalse) {
   EXPECT_TRUE(load().scene().holdout.enabled);
   EXPECT_FALSE(load({"holdout.enabled=false"}).scene().holdout.enabled);

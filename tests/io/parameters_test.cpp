@@ -53,6 +53,7 @@ void expect_distinct_numbers(std::span<const Parameter<Owner>> table) {
 TEST(ParameterTable, EachRowHasAMemberOfItsOwn) {
   expect_distinct_numbers(scene_parameters());
   expect_distinct_numbers(light_parameters());
+  expect_distinct_numbers(billboard_parameters());
   expect_distinct_numbers(settings_parameters());
 }
 
