@@ -354,6 +354,10 @@ TEST_P(Beams, FadeInAndOutOverTheirLives) {
     scene.time = moment[0];
     EXPECT_NEAR(at(0, 0), 0.5 * moment[1], kExact);
   }
+  all.fade.life = 1;
+  scene.time = 4;
+  EXPECT_NEAR(at(0, 0), 0.5 * 0.5, kExact);
+  all.fade.life = 0.5;
   scatter_from_above();
   all.lifetime = 4;
   EXPECT_LT(largest_step([&](double way) { scene.time = 4 * way - 2; }), 0.08);
@@ -372,6 +376,12 @@ TEST_P(Beams, FollowTheCameraAndFitTheScene) {
   EXPECT_TRUE(is_close(sum(render()), sum(small), 0.1));
   scene.camera.matrix[0][3] = 1e6;
   EXPECT_GT(sum(render()), sum(small) / 3);
+  set_wall(10);
+  all.size = 4;
+  all.ahead = 7;
+  EXPECT_GT(sum(render()), 1);
+  all.ahead = 13;  // The whole box is then behind the wall.
+  EXPECT_EQ(sum(render()), 0);
 }
 
 TEST_P(Beams, FillALampsCone) {
@@ -380,8 +390,29 @@ TEST_P(Beams, FillALampsCone) {
   set_spot({0, 6, -8}, {0, 0, -8}, 10);
   EXPECT_GT(at(0, 0), 0.05);
   EXPECT_EQ(at(6, 0), 0);
+  const double filled = sum(render());
+  all.follow = Follow::camera;  // Most of a box misses so narrow a cone.
+  EXPECT_LT(sum(render()), filled / 4);
+  all.follow = Follow::automatic;
   light().type = LightType::point;
   EXPECT_GT(sum(render()), 10);
+}
+
+TEST_P(Beams, FillASunsPictureIfTheyFollowIt) {
+  scene.beams.clear();
+  all = {};
+  light().width = 2;
+  const auto beside = [&] {
+    const Picture got = render();
+    return sum(paint(kSide, kSide, 1, [&](int x, int y) { return std::abs(x - 32) > 5 ? got.at(x, y) : 0; }));
+  };
+  EXPECT_GT(beside(), 1);
+  all.follow = Follow::light;
+  EXPECT_EQ(beside(), 0);
+  EXPECT_GT(sum(render()), 1);
+  all.count = 1000;
+  all.resolution = 1024;
+  EXPECT_THROW(render(), InvalidParameter);
 }
 
 TEST_P(Beams, BloomByAShareOfTheirLight) {
