@@ -5,8 +5,10 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "tyndall/billboards.h"
 #include "tyndall/image.h"
 #include "tyndall/types.h"
 
@@ -207,6 +209,8 @@ struct Light {
   Outside outside = Outside::dark;
   Cookie cookie{};
   std::span<const Triangle> occluders{};  // in the world and on the CPU; only shadow volumes take them
+
+  [[nodiscard]] bool answers_to(std::string_view word) const { return word == name || word == group; }
 };
 
 struct Scene {
@@ -217,6 +221,10 @@ struct Scene {
   std::vector<Light> lights;
   Haze haze;
   Holdout holdout;
+  Billboards billboards{};
+  std::vector<Billboard> beams{};
+  Dust dust{};
+  Bloom bloom{};
   Look look;
   double time = 0;
 };

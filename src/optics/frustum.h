@@ -40,6 +40,9 @@ struct Frustum {
 // The pixels that the film back covers.
 Rect display_window_of(const Plate& plate);
 
+// The one that the scene names, or else the one nearer to its camera's own up.
+UpAxis likely_up(const Scene& scene);
+
 // A beam as wide as its lens is one from a point this far behind the lens, so it stays as sharp as any other.
 double setback_of(const Light& light);
 
@@ -48,5 +51,8 @@ Frustum frustum_of_pixels(const Scene& scene);
 
 // From where a spot's or a sun's rays meet, through a zone's window.
 Frustum frustum_of(const Light& light, const Zone& zone);
+
+// That of the beam of a spot or a sun.
+BeamSpace space_of(const Scene& scene, const Light& light);
 
 }  // namespace tyndall
