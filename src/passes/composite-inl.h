@@ -45,8 +45,7 @@ TYNDALL_FN Veiled veiled_beside(const Background& pass, const Run& run, const Ra
   float depths[kLanes] = {};
   store(codes, neighbour);
   for (int i = 0; i < run.count; ++i) {
-    depths[i] =
-        first_lane(load_depths(pass.depth, {run.x + i + (codes[i] & 7) - kReach, run.y + (codes[i] >> 3) - kReach, 1}));
+    depths[i] = first_lane(load_depths(pass.depth, {run.x + i + dx_of(codes[i]), run.y + dy_of(codes[i]), 1}));
   }
   return veiled(pass.beam, pass.veil, ray, load(depths));
 }

@@ -1,7 +1,8 @@
 // How much of a pixel on a silhouette the nearer surface covers.
 //
-// The plate tells: the pixel's colour lies between those of the two sides. Where they are too alike for that, or too
-// varied, the depth pass's own outline does.
+// The plate tells: the pixel's colour lies between those of the two sides. That is weighed against the depth pass's own
+// guess, which counts most where the sides are alike, or varied. The constants were fitted to generated and rendered
+// scenes together.
 #if defined(TYNDALL_PASSES_COVERAGE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TYNDALL_PASSES_COVERAGE_INL_H
 #undef TYNDALL_PASSES_COVERAGE_INL_H
@@ -9,233 +10,173 @@
 #define TYNDALL_PASSES_COVERAGE_INL_H
 #endif
 
-#include "passes/edges-inl.h"
+#include "passes/sides-inl.h"
 
 TYNDALL_KERNELS_BEGIN
 
-TYNDALL_FN Float depth_beside(const EdgeMaps& maps, const Run& run, int dx, int dy) {
-  return load_edge_map(maps, maps.depths, {run.x + dx, run.y + dy, run.count});
-}
-
-// What the pixels around show of one surface. Those that are beside no jump are wholly that surface, and count most.
-struct Side {
-  Float weight, squares;
-  Float4 sum;
-  Float best;  // the weight of the neighbour that stands for it
-  Int neighbour;
-  Float depth;
-
-  TYNDALL_FN Side()
-      : weight(1e-20F), squares(0.F), sum{{0.F, 0.F, 0.F, 0.F}}, best(0.F), neighbour(kItself), depth(0.F) {}
-
-  TYNDALL_FN void add(Float share, const Float4& color, Float square_sum, int code, Float its_depth) {
-    weight += share;
-    squares += share * square_sum;
-    for (int c = 0; c < 4; ++c) sum.v[c] += share * color.v[c];
-    const Mask better = share > best;
-    best = max(best, share);
-    neighbour = select(better, Int(code), neighbour);
-    depth = select(better, its_depth, depth);
-  }
-
-  [[nodiscard]] TYNDALL_FN Float color(int c) const { return sum.v[c] / weight; }
-
-  [[nodiscard]] TYNDALL_FN Float variance() const {
-    Float variance = squares / weight;
-    for (int c = 0; c < 4; ++c) variance = variance - square(color(c));
-    return max(variance, 0.F);
-  }
+struct Estimate {
+  Float coverage;
+  Float weight;  // one over its variance
 };
 
-TYNDALL_FN Float4 plate_colors(const ImageView& plate, const Run& run) {
-  Float4 colors = load_colors(plate, run);
-  for (Float& value : colors.v) value = clamp(value, 0.F, 1e6F);
-  if (plate.channels == 3) colors.v[3] = 0.F;
-  return colors;
-}
+// Where a colour lies from the farther side's, at 0, to the nearer one's, at 1.
+struct Mixture {
+  Float place, variance;
+  Float unexplained;  // the square of its distance from that line, in standard deviations
+};
 
-// Colours are counted from the pixel's own. A depth that is `too_near` is mostly sky.
-TYNDALL_FN void survey_sides(const FindCoverage& pass, const Run& run, const Float4& own, Float middle,
-                             Float per_half_gap, Float too_near, Side& near, Side& far) {
-  const Int x = lane_index() + run.x;
-  for (int dy = -kReach; dy <= kReach; ++dy) {
-    if (run.y + dy < 0 || run.y + dy >= pass.maps.height) continue;
-    TYNDALL_ROLLED
-    for (int dx = -kReach; dx <= kReach; ++dx) {
-      const int apart = dx * dx + dy * dy;
-      Float4 color = plate_colors(pass.plate, {run.x + dx, run.y + dy, run.count});
-      Float squares = 0.F;
-      for (int c = 0; c < 4; ++c) {
-        color.v[c] = color.v[c] - own.v[c];
-        squares += square(color.v[c]);
-      }
-      const Float marked = depth_beside(pass.maps, run, dx, dy);
-      const Float lean = select(abs(marked) < too_near, 0.F, (abs(marked) - middle) * per_half_gap);
-      const Mask inside = (Int(-1 - dx) < x) & (x < pass.maps.width - dx);
-      // Of those that may be mixed, the farther off are the likelier not to be.
-      const Float mixed = 1e-5F * (0.01F + static_cast<float>(apart * apart)) * min(square(lean) + 0.01F, 1.F);
-      const Float weight =
-          where(inside, select(marked < (apart == 0 ? 2.F : 0.F), mixed, 1 / static_cast<float>(1 + apart * apart)));
-      near.add(where(lean < 0.F, weight), color, squares, kItself + 8 * dy + dx, abs(marked));
-      far.add(where(lean >= 0.F, weight), color, squares, kItself + 8 * dy + dx, abs(marked));
-    }
-  }
-}
+// By least squares, weighted by the sides' scatter. Texture and shading mostly change brightness, so hue then decides.
+TYNDALL_FN Mixture unmix(const Sides& sides) {
+  Float brightness = 1e-12F;
+  for (int c = 0; c < 3; ++c) brightness += sides.own.v[c] + abs(sides.near.color.v[c]) + abs(sides.far.color.v[c]);
+  // The pixel may be shaded unlike any around it.
+  Scatter scatter = sides.scatter;
+  scatter.add(0.0049F, sides.own);
+  const Float noise =
+      2e-4F * abs(scatter.squares[0] + scatter.squares[1] + scatter.squares[2]) + 1e-6F * square(brightness);
 
-// The share of a pixel that the other side takes, if the outline runs straight between the steps at the ends of its
-// level stretch. A corner or a thin line has no steps: one counts only where the pixel's own surface goes on behind it.
-TYNDALL_FN Float share_cut_off(const EdgeMaps& maps, const Run& run, Float own, Float middle) {
-  const auto other = [&](int dx, int dy) TYNDALL_LAMBDA {
-    return where((abs(depth_beside(maps, run, dx, dy)) - middle) * (own - middle) < 0.F, 1.F);
+  // Each channel less what those before it foretell is independent of them.
+  const Float per_red = 1.F / (max(scatter.squares[0], 0.F) + noise);
+  const Float green_by_red = scatter.crosses[0] * per_red;
+  const Float blue_by_red = scatter.crosses[2] * per_red;
+  const Float per_green = 1.F / (max(scatter.squares[1] - green_by_red * scatter.crosses[0], 0.F) + noise);
+  const Float cross = scatter.crosses[1] - green_by_red * scatter.crosses[2];
+  const Float blue_by_green = cross * per_green;
+  const Float per_blue =
+      1.F / (max(scatter.squares[2] - blue_by_red * scatter.crosses[2] - blue_by_green * cross, 0.F) + noise);
+  const auto independent = [&](const Float4& color) TYNDALL_LAMBDA {
+    const Float green = color.v[1] - green_by_red * color.v[0];
+    return Vector3{color.v[0], green, color.v[2] - blue_by_red * color.v[0] - blue_by_green * green};
   };
-  Float longest = 0.F;
-  Float share = 0.F;
-  TYNDALL_ROLLED
-  for (int across = 0; across < 2; ++across) {
-    const Float toward = other(across, 1 - across) - other(-across, across - 1);
-    Float lengths[2];
-    Mask cuts_in[2];
-    for (int end = 0; end < 2; ++end) {
-      Mask level = abs(toward) > 0.F;
-      lengths[end] = where(level, 0.5F);
-      cuts_in[end] = toward > 1.F;
-      for (int k = 1; k <= EdgeMaps::kRun && any(level); ++k) {
-        const int dx = (2 * end - 1) * k * (1 - across);
-        const int dy = (2 * end - 1) * k * across;
-        level = level & (toward * (other(dx + across, dy + 1 - across) - other(dx - across, dy + across - 1)) > 0.F);
-        cuts_in[end] = cuts_in[end] | (level & (other(dx, dy) > 0.F));
-        level = level & !cuts_in[end];
-        lengths[end] += where(level, 1.F);
-      }
-    }
-    // The outline is half a pixel in at a step, and leaves the pixels' row in the middle of the stretch.
-    const Float length = lengths[0] + lengths[1];
-    Float cut = 0.F;
-    for (int end = 0; end < 2; ++end) {
-      const auto area_beyond = [&](Float x) TYNDALL_LAMBDA {
-        return square(max(0.5F * length - x, 0.F)) / max(2.F * length, 1.F);
-      };
-      cut += where(cuts_in[end], area_beyond(lengths[end] - 0.5F) - area_beyond(lengths[end] + 0.5F));
-    }
-    share = select(length > longest, cut, select(length < longest, share, max(cut, share)));
-    longest = max(longest, length);
-  }
-  return share;
+  const auto product = [&](const Vector3& a, const Vector3& b) TYNDALL_LAMBDA {
+    return a.x * per_red * b.x + a.y * per_green * b.y + a.z * per_blue * b.z;
+  };
+  const Vector3 far = independent(sides.far.color);
+  const Vector3 contrast = independent(sides.near.color) - far;
+  const Float variance = 1.F / max(product(contrast, contrast), 1e-12F);
+  const Float along = -product(contrast, far);
+  return {along * variance, variance, max(product(far, far) - square(along) * variance, 0.F)};
 }
 
-// Depth that was filtered with sky at 0 is too near all along the sky. The deepest that is not sky is nearest the
-// truth.
-struct SkyEdge {
-  Mask found;
-  Float depth;
-  Int neighbour;
-};
+// A thin thing has no witness that is sure to be whole, so the scale of coverage is checked against their brightness.
+TYNDALL_FN Float rescaled(const Sides& sides, Float span, Float coverage) {
+  const Side& near = sides.near;
+  const Side& far = sides.far;
+  const Float contrast = sum_of(near.color) - sum_of(far.color);
+  const Float slope = span * contrast / (square(contrast) + 1e-6F * square(sum_of(sides.own)) + 1e-30F);
+  const Float base = far.coverage - slope * sum_of(far.color);
+  const auto least = [&](const Side& side)
+                         TYNDALL_LAMBDA { return base + min(slope * side.darkest, slope * side.brightest); };
+  const auto most = [&](const Side& side)
+                        TYNDALL_LAMBDA { return base + max(slope * side.darkest, slope * side.brightest); };
 
-TYNDALL_FN SkyEdge find_sky_edge(const FindCoverage& pass, const Run& run) {
-  constexpr int kSide = 2 * kReach + 1;
-  SkyEdge edge{lane_index() < 0, 0.F, kItself};
-  if (pass.falls[1] < 4 || 5 * pass.falls[1] < 2 * pass.falls[0]) return edge;
-  Float best = 0.F;
-  for (int k = 0; k < kSide * kSide; ++k) {
-    const int dx = k % kSide - kReach;
-    const int dy = k / kSide - kReach;
-    const Int x = lane_index() + (run.x + dx);
-    const Mask inside = (Int(-1) < x) & (x < (run.y + dy >= 0 && run.y + dy < pass.maps.height ? pass.maps.width : 0));
-    const Float depth = where(inside, abs(depth_beside(pass.maps, run, dx, dy)));
-    const Mask is_sky = depth >= 0.9999F * gathering(pass.scale, kSkyDepth);
-    // Of those nearly as deep, the closest has the likest light.
-    const Float merit = where(!is_sky, depth * (1 - 0.003F * static_cast<float>(dx * dx + dy * dy)));
-    const Mask deeper = merit > best;
-    best = max(best, merit);
-    edge.found = edge.found | is_sky;
-    edge.depth = select(deeper, depth, edge.depth);
-    edge.neighbour = select(deeper, Int(kItself + 8 * dy + dx), edge.neighbour);
+  // None is less than empty or more than whole.
+  const auto allowed = [](Float excess, const Side& side) TYNDALL_LAMBDA {
+    const Float error = sqrt(side.variance);
+    return clamp(1.3F * excess, -0.11F * error, 0.6F * error);
+  };
+  const Float below = allowed(-least(far), far);
+  const Float above = allowed(most(near) - 1.F, near);
+  // Where a wire leaves the pixels' centres it covers half, so the two sides' witnesses should meet there.
+  const Float thinness = saturate(5.F * (0.94F - near.coverage));
+  const Float astray = (least(near) + most(far) - 1.F) / (1.F + 34.F * square(least(near) - most(far)));
+  return (coverage + below) / max(1.F + above + below + clamp(0.76F * thinness * astray, -0.17F, 0.17F), 0.5F);
+}
+
+TYNDALL_FN Estimate estimate_by_color(const Sides& sides) {
+  const Mixture mixture = unmix(sides);
+  const Float span = max(sides.near.coverage - sides.far.coverage, 0.05F);
+  const Float coverage = rescaled(sides, span, sides.far.coverage + span * mixture.place);
+  // Witnesses differ in coverage too, and that much of their scatter is not texture.
+  const Float scatter = square(span) * mixture.variance;
+  const Float of_coverage = sides.near.share * sides.near.variance + sides.far.share * sides.far.variance;
+  const Float texture = max(scatter - 0.8F * of_coverage, 0.09F * scatter);
+  // A colour that is off the line, or beyond its ends, is likely a third surface's.
+  const Float misfit = 1.F * scatter * mixture.unexplained + 1.F * square(coverage - saturate(coverage));
+  return {saturate(coverage), 1.F / (texture + misfit + 1e-7F)};
+}
+
+TYNDALL_FN Estimate estimate_by_alpha(const Sides& sides) {
+  const Float contrast = sides.near.color.v[3] - sides.far.color.v[3];
+  const Float place = -sides.far.color.v[3] * contrast / (square(contrast) + 1e-12F);
+  return {saturate(lerp(sides.far.coverage, sides.near.coverage, place)),
+          2.F * square(contrast) / (abs(sides.scatter.squares[3]) + 1e-6F)};
+}
+
+// The depth pass's guess, which has that variance, moved toward what the plate shows.
+TYNDALL_FN Float corrected(const Sides& sides, Float guess, Float variance) {
+  const Estimate color = estimate_by_color(sides);
+  const Estimate alpha = estimate_by_alpha(sides);
+  // A guess is now and then quite wrong, so one that clear colours deny counts for less.
+  const Float surprise = square(color.coverage - guess) / (variance + 1.F / color.weight);
+  const Float doubt = variance * (1.7F + 0.84F * min(surprise, 1e6F));
+  const Float mean = (guess + doubt * (color.weight * color.coverage + alpha.weight * alpha.coverage)) /
+                     (1.F + doubt * (color.weight + alpha.weight));
+  return select(sides.are_both_seen(), saturate(mean), guess);
+}
+
+// The same mean depth from the pixel's own ray and one neighbour's, where `own` is its depth as a coverage.
+TYNDALL_FN EdgeBlend with_own_ray(const EdgeBlend& blend, Mask wanted, Float own) {
+  const Mask nearer = blend.coverage > own;
+  const Float coverage =
+      select(nearer, blend.coverage - own, blend.coverage) / max(select(nearer, 1.F - own, own), 1e-9F);
+  return {blend.blended, select(wanted, coverage, blend.coverage), select(wanted & !nearer, Int(kItself), blend.near),
+          select(wanted & nearer, Int(kItself), blend.far)};
+}
+
+// With sky at 0, coverage gives the surface's true depth. Any ray that went about that far has its light.
+TYNDALL_FN Int neighbour_as_deep(const GuessCoverage& pass, const Run& run, const EdgeBlend& blend, Float least,
+                                 Float most) {
+  const Mask wanted = blend.blended & (most >= 0.9999F * gathering(pass.scale, kSkyDepth));
+  if (!any(wanted)) return blend.near;
+  const Float truth = gathering(pass.scale, load_depths(pass.depth, run) / max(blend.coverage, 1e-3F));
+  Choice best{-0.5F * abs(truth - least), blend.near};
+  TYNDALL_ROLLED
+  for (int k = 0; k < kWindowArea; ++k) {
+    const int dx = k % kWindow - kRadius;
+    const int dy = k / kWindow - kRadius;
+    const Float depth = load_edge_map(pass.maps, pass.maps.depths, run, dx, dy);
+    const Float miss = abs(truth - depth) + 0.01F * static_cast<float>(dx * dx + dy * dy) * truth;
+    best.offer(select(wanted & is_in_frame(pass.maps, run, dx, dy) & (depth < most), -miss, -9.F), dx, dy);
   }
-  return edge;
+  return best.neighbour;
+}
+
+// For dimming: the nearer side's share of each of the plate's colours, in ten bits.
+TYNDALL_FN Float pack_color_shares(const Sides& sides, Float coverage) {
+  const Float per_span = where(sides.are_both_seen(), 1.F / max(sides.near.coverage - sides.far.coverage, 0.5F));
+  Int shares = 0;
+  for (int c = 0; c < 3; ++c) {
+    // Each side's mean has some of the other in it.
+    const Float contrast = (sides.near.color.v[c] - sides.far.color.v[c]) * per_span;
+    const Float near = sides.own.v[c] + sides.near.color.v[c] + (1.F - sides.near.coverage) * contrast;
+    const Float far = sides.own.v[c] + sides.far.color.v[c] - sides.far.coverage * contrast;
+    const Float front = coverage * (max(near, 0.F) + 1e-9F);
+    const Float back = (1.F - coverage) * (max(far, 0.F) + 1e-9F);
+    shares = shares + (to_int(front / (front + back) * 1023.F + 0.5F) << 10 * c);
+  }
+  return from_bits(shares);
 }
 
 TYNDALL_FN void run_pass(const FindCoverage& pass, const Run& run) {
-  // Of the coverage that the outline gives, and that filtered depth does.
-  constexpr float kOutlineVariance = 0.04F;
-  constexpr float kFilteredVariance = 0.01F;
-  const EdgeMaps& maps = pass.maps;
-  const Float marked = depth_beside(maps, run, 0, 0);
-  // A pixel that touches the other surface only at a corner has marked ones beside it.
-  EdgeBlend blend{min(marked, min(depth_beside(maps, run, -1, 0), depth_beside(maps, run, 1, 0))) < 0.F, 0.F, kItself,
-                  kItself};
-  if (!any(blend.blended)) return store_edge_map(maps, maps.blends, run, pack_blend(blend));
+  const EdgeMaps& maps = pass.guess.maps;
+  EdgeBlend blend = load_blend(maps, run);
+  if (!any(blend.blended)) return;
+  const Float least = gather_edge_map(maps, maps.depths, run, blend.near);
+  const Float most = gather_edge_map(maps, maps.depths, run, blend.far);
+  const Gap gap{most, 1.F / max(most - least, 1e-6F * most + 1e-30F)};
+  const Float guess = saturate(gap.coverage(load_edge_map(maps, maps.means, run)));
+  const Sides sides = survey_sides(pass, run, blend, gap, guess);
+  blend.coverage = corrected(sides, guess, square(load_edge_map(maps, maps.doubts, run) * gap.per_width));
 
-  const Float depth = abs(marked);
-  Float least = depth;
-  Float most = depth;
-  for (int k = 0; k < 9; ++k) {
-    const Float beside = abs(depth_beside(maps, run, k % 3 - 1, k / 3 - 1));
-    least = min(least, beside);
-    most = max(most, beside);
+  // A filtered depth is that of no surface, so its ray serves only where the sides are close together.
+  const Mask own_serves = most - least < (is_filtered(pass.guess.survey) ? 0.15F : 2.F) * most;
+  if (has_sky_at_zero(pass.guess.survey) && !has_long_falls(pass.guess.survey)) {
+    blend.near = select(own_serves, blend.near, neighbour_as_deep(pass.guess, run, blend, least, most));
   }
-  blend.blended = (marked < 0.F) | (blend.blended & (most > 1.2F * least) &
-                                    (min(depth_beside(maps, run, 0, -1), depth_beside(maps, run, 0, 1)) < 0.F));
-  if (!any(blend.blended)) return store_edge_map(maps, maps.blends, run, pack_blend(blend));
-  const SkyEdge sky = find_sky_edge(pass, run);
-  most = select(sky.found, gathering(pass.scale, kSkyDepth), most);
-  const Float middle = 0.5F * (least + most);
-  const Float4 own = plate_colors(pass.plate, run);
-  Side near;
-  Side far;
-  survey_sides(pass, run, own, middle, 2.F / max(most - least, 1e-20F), where(sky.found, 0.6F * sky.depth), near, far);
-  near.neighbour = select(sky.found, sky.neighbour, near.neighbour);
-
-  Float contrast = 0.F;
-  Float along = 0.F;
-  Float from_far = 0.F;
-  Float brightness = 0.F;
-  for (int c = 0; c < 4; ++c) {
-    const Float difference = near.color(c) - far.color(c);
-    contrast += square(difference);
-    along += -far.color(c) * difference;
-    from_far += square(far.color(c));
-    brightness += square(own.v[c]);
-  }
-  const Float by_color = saturate(along / max(contrast, 1e-30F));
-  const Float unexplained = max(from_far - by_color * (2.F * along - by_color * contrast), 0.F);
-  const Float texture = lerp(far.variance(), near.variance(), lerp(0.2F, 0.8F, by_color)) + 1e-4F * brightness + 1e-20F;
-
-  // Filtered depth lies between the sides, or, where sky is 0, is the nearer one's times its coverage. A third
-  // surface may lie between them too, but would have a colour of its own.
-  const auto stored = [&](Float gathered) TYNDALL_LAMBDA {
-    return pass.inverse ? 1.F - 1.F / gathered : gathered / max(1.F - gathered, 1e-7F);
-  };
-  const Float by_depth = (stored(far.depth) - stored(depth)) / max(stored(far.depth) - stored(near.depth), 1e-20F);
-  const Mask between =
-      (!sky.found) & (by_depth > 0.02F) & (by_depth < 0.98F) & (unexplained < 9.F * texture + 0.01F * contrast);
-  const Float by_scale = stored(depth) / stored(max(sky.depth, 1e-20F));
-  const Mask scaled = sky.found & (depth < 0.97F * sky.depth);
-  const Mask filtered = between | scaled;
-  const Mask in_front = depth < middle;
-  const Float cut_off = share_cut_off(maps, run, depth, middle);
-  const Float by_outline =
-      select(between, by_depth, select(scaled, by_scale, select(in_front, 1.F - cut_off, cut_off)));
-
-  const Float trust = select(filtered, Float(kFilteredVariance), Float(kOutlineVariance)) * contrast;
-  blend.blended = blend.blended & (near.best > 0.F) & (far.best > 0.F);
-  // Hard depth is mostly that at the pixel's centre, whose surface covers about half at least. Only colours that leave
-  // no doubt say otherwise.
-  const Float confidence = 1.F / (1.F + square(min((texture + unexplained) / max(trust, 1e-30F), 1e9F)));
-  const Float likely =
-      clamp(by_color, where(in_front & !filtered, 0.4F), select(in_front | filtered, 1.F, Float(0.6F)));
-  blend.coverage = lerp(by_outline, lerp(likely, by_color, square(confidence)), confidence);
-  blend.near = select(in_front & !filtered, Int(kItself), near.neighbour);
-  blend.far = select(in_front | filtered, far.neighbour, Int(kItself));
+  blend = with_own_ray(blend, own_serves, saturate(gap.coverage(load_edge_map(maps, maps.depths, run))));
   store_edge_map(maps, maps.blends, run, pack_blend(blend));
-
-  if (maps.colors == nullptr) return;
-  Int shares = 0;
-  for (int c = 0; c < 3; ++c) {
-    const Float front = blend.coverage * (max(own.v[c] + near.color(c), 0.F) + 1e-9F);
-    const Float back = (1.F - blend.coverage) * (max(own.v[c] + far.color(c), 0.F) + 1e-9F);
-    shares = shares + (to_int(front / (front + back) * 1023.F + 0.5F) << 10 * c);
-  }
-  store_edge_map(maps, maps.colors, run, from_bits(shares));
+  if (maps.colors != nullptr) store_edge_map(maps, maps.colors, run, pack_color_shares(sides, blend.coverage));
 }
 
 TYNDALL_KERNELS_END

@@ -126,18 +126,22 @@ struct Transfer {
 
 // Where a pixel holds two surfaces. Each map has a border around the frame, so that reading it needs no clamp.
 struct EdgeMaps {
-  static constexpr int kReach = 2;  // to the neighbours whose light is blended
-  static constexpr int kRun = 7;    // along an outline, to find its slope; and the border
+  static constexpr int kReach = 7;  // along an outline, and to the neighbours whose light is blended
+  static constexpr int kSpan = 4;   // of the jumps that a pixel records, each way
+  static constexpr int kBorder = kReach + kSpan;
 
   // Each points to the frame's first pixel.
-  float* depths = nullptr;  // as gathering(), and negated beside a jump in depth
+  float* depths = nullptr;  // as gathering()
+  float* jumps = nullptr;   // as PackJumps leaves them
+  float* means = nullptr;   // of `depths` over a pixel's area, as the depth pass alone suggests
+  float* doubts = nullptr;  // the standard error of that
   float* blends = nullptr;  // as pack_blend(); null if edges are left hard
-  float* colors =
-      nullptr;  // the nearer surface's share of each of the plate's colours, in ten bits; null if not wanted
+  float* colors = nullptr;  // the nearer side's share of each of the plate's colours, in ten bits; may be null
   int width = 0;
   int height = 0;
 
-  [[nodiscard]] constexpr std::ptrdiff_t place(int x, int y) const { return std::ptrdiff_t{width + 2 * kRun} * y + x; }
+  [[nodiscard]] constexpr int stride() const { return width + 2 * kBorder; }
+  [[nodiscard]] constexpr std::ptrdiff_t place(int x, int y) const { return std::ptrdiff_t{stride()} * y + x; }
 };
 
 // The scale on which depths are compared.
@@ -146,27 +150,39 @@ struct DepthScale {
   float mean_path = 0;
 };
 
-// Over the frame: counts the pixels beside sky, and after them those whose depth falls toward it. Most do in a pass
-// that was filtered with sky at 0.
-struct CountFalls {
+// Over the frame: counts what tells how the depth pass was filtered.
+struct SurveyDepth {
+  // Jumps in depth with no pixel between their sides, and with one; pixels beside sky, those whose depth falls
+  // toward it, and those where it falls over two pixels.
+  enum Count { steps, ramps, shores, falls, long_falls, counts };
   DepthImage depth;
-  int* counts = nullptr;
+  int* found = nullptr;
 };
 
-// Over the frame and the border.
+// Over the frame and the border: fills `depths`, and leaves each pixel's own jumps in `blends`.
 struct MarkEdges {
   DepthImage depth;
   DepthScale scale;
   EdgeMaps maps;
 };
 
-// Over the frame.
+// Over the frame and kReach around it.
+struct PackJumps {
+  EdgeMaps maps;
+};
+
+// Over the frame: fills `means`, `doubts` and `blends` from the depth pass alone.
+struct GuessCoverage {
+  DepthImage depth;
+  const int* survey = nullptr;
+  DepthScale scale;
+  EdgeMaps maps;
+};
+
+// Over the frame: corrects `blends` by the plate.
 struct FindCoverage {
   ImageView plate;
-  const int* falls = nullptr;  // as CountFalls left them
-  DepthScale scale;
-  bool inverse = false;  // whether the depth pass stores 1 / z, in which it would have been filtered
-  EdgeMaps maps;
+  GuessCoverage guess;
 };
 
 // Over the frame: adds packed RGB, blended at the edges.
@@ -245,9 +261,10 @@ struct RefineLight {
   Rect region;
 };
 
-using GridPass = std::variant<CountLayers, DecodeShadow, ProjectFromLens, FillFromLens, BoundTiles, FilterPenumbra,
-                              FindColor, DecodeCookie, DecodeDepth, HideSampled, MeasureTiles, ChooseRays, FillTiles,
-                              Transfer, CountFalls, MarkEdges, FindCoverage, BlendEdges, Background, SampledBackground,
-                              Splash, MeanDepth, CoarsenDepth, CoarsenLight, RefineLight>;
+using GridPass =
+    std::variant<CountLayers, DecodeShadow, ProjectFromLens, FillFromLens, BoundTiles, FilterPenumbra, FindColor,
+                 DecodeCookie, DecodeDepth, HideSampled, MeasureTiles, ChooseRays, FillTiles, Transfer, SurveyDepth,
+                 MarkEdges, PackJumps, GuessCoverage, FindCoverage, BlendEdges, Background, SampledBackground, Splash,
+                 MeanDepth, CoarsenDepth, CoarsenLight, RefineLight>;
 
 }  // namespace tyndall

@@ -20,6 +20,7 @@ struct Run {
   [[nodiscard]] TYNDALL_FN Float columns() const { return to_float(min(lane_index(), Int(count - 1)) + x); }
   [[nodiscard]] TYNDALL_FN Float row() const { return static_cast<float>(y); }
   [[nodiscard]] TYNDALL_FN Mask active() const { return lane_index() < count; }
+  [[nodiscard]] TYNDALL_FN Run moved(int dx, int dy) const { return {x + dx, y + dy, count}; }
 };
 
 TYNDALL_FN int held_to(int value, int size) { return value < 0 ? 0 : (value < size ? value : size - 1); }

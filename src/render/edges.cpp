@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace tyndall {
+namespace {
+
+Rect bordered(const Rect& region, int margin) {
+  return {region.x - margin, region.y - margin, region.width + 2 * margin, region.height + 2 * margin};
+}
+
+}  // namespace
 
 Rect grown(const Rect& region, int margin, const ImageView& image) {
   const int left = std::max(region.x - margin, 0);
@@ -13,16 +20,24 @@ Rect grown(const Rect& region, int margin, const ImageView& image) {
 
 EdgeMaps find_edges(Backend& backend, const ImageView& plate, const DepthImage& depth, const DepthScale& scale,
                     const Rect& region, bool by_color, int* counters) {
-  constexpr int kBorder = EdgeMaps::kRun;
+  constexpr int kBorder = EdgeMaps::kBorder;
   EdgeMaps maps{.width = plate.width, .height = plate.height};
   const std::ptrdiff_t size = maps.place(0, plate.height + 2 * kBorder);
-  maps.depths = backend.reserve(Store::edges, (by_color ? 3 : 2) * size) + maps.place(kBorder, kBorder);
-  maps.blends = maps.depths + size;
-  if (by_color) maps.colors = maps.blends + size;
-  backend.run(CountFalls{depth, counters}, {0, 0, plate.width, plate.height});
-  backend.run(MarkEdges{depth, scale, maps},
-              {region.x - kBorder, region.y - kBorder, region.width + 2 * kBorder, region.height + 2 * kBorder});
-  backend.run(FindCoverage{plate, counters, scale, depth.decoder.kind == DepthKind::inverse, maps}, region);
+  maps.depths = backend.reserve(Store::edges, 5 * size) + maps.place(kBorder, kBorder);
+  maps.jumps = maps.depths + size;
+  maps.means = maps.jumps + size;
+  maps.doubts = maps.means + size;
+  maps.blends = maps.doubts + size;
+  // The jumps are done with by the time that the colours are written.
+  if (by_color) maps.colors = maps.jumps;
+
+  const Rect guessed = grown(region, EdgeMaps::kReach, plate);
+  const GuessCoverage guess{depth, counters, scale, maps};
+  backend.run(SurveyDepth{depth, counters}, {0, 0, plate.width, plate.height});
+  backend.run(MarkEdges{depth, scale, maps}, bordered(guessed, kBorder));
+  backend.run(PackJumps{maps}, bordered(guessed, EdgeMaps::kReach));
+  backend.run(guess, guessed);
+  backend.run(FindCoverage{plate, guess}, region);
   return maps;
 }
 

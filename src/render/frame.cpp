@@ -38,8 +38,8 @@ struct Gathering {
 
 // Places among the counters, after that of the depth pass's NaNs.
 constexpr std::size_t kEdgeCounters = 1;
-std::size_t shadow_nans(std::size_t light) { return 3 + 3 * light; }
-std::size_t surveyed(std::size_t light) { return 4 + 3 * light; }
+std::size_t shadow_nans(std::size_t light) { return kEdgeCounters + SurveyDepth::counts + 3 * light; }
+std::size_t surveyed(std::size_t light) { return shadow_nans(light) + 1; }
 
 class Frame {
  public:
