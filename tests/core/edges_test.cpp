@@ -1,15 +1,44 @@
 // Silhouettes in the composite.
 #include <algorithm>
+#include <limits>
 
 #include "stage.h"
+#include "support/random.h"
 
 namespace tyndall::test {
 namespace {
 
 constexpr int kMiddle = kSide / 2;
 constexpr int kFine = 4;
+constexpr int kSize = 96;
 
-enum class Filter { hard, depth, nearness, zero_sky };
+enum class Filter { hard, depth, nearness, zero_sky, far_sky };
+constexpr std::array kFilters = {Filter::hard, Filter::depth, Filter::nearness, Filter::zero_sky, Filter::far_sky};
+
+// A wall, or sky as that filter has it.
+float background_of(Filter filter) {
+  if (filter == Filter::zero_sky) return 0;
+  return filter == Filter::far_sky ? 1e10F : 20;
+}
+
+// The colours of the solids and of what is behind them, and how far a ripple changes their brightness.
+struct Paint {
+  std::array<double, 3> near, far;
+  double texture = 0;
+};
+
+Paint greys(double near, double far, double texture = 0) { return {{near, near, near}, {far, far, far}, texture}; }
+
+Set balls_and_post() { return {{{{0.6, -3, -3.1}, {0.9, 0.9, -3}}}, {{{-1, 0.3, -3}, 0.8}, {{1.8, -1, -4}, 0.6}}, {}}; }
+
+// Across the whole frame, `width` pixels wide and `degrees` from upright.
+Set wires(double width, double degrees) {
+  constexpr double kDepth = 3;
+  constexpr double kApart = 17.3;
+  return {{},
+          {},
+          {{look_at({0, 0, -kDepth}, {0, 0, -9}, 7 + degrees), 9, kApart * 2 * kDepth / kSize, 1 - width / kApart}}};
+}
 
 Picture reduced(const Picture& fine) {
   Picture picture(fine.width / kFine, fine.height / kFine, fine.channels);
@@ -19,16 +48,6 @@ Picture reduced(const Picture& fine) {
     }
   }
   return picture;
-}
-
-// Sky that is stored as 0 leaves no trace of its depth in a pixel that it shares, so a pixel nearby must show it whole.
-bool is_beside_sky(const Picture& coverage, int x, int y) {
-  for (int k = 0; k < 9; ++k) {
-    if (coverage.at(std::clamp(x + k % 3 - 1, 0, coverage.width - 1),
-                    std::clamp(y + k / 3 - 1, 0, coverage.height - 1)) == 0)
-      return true;
-  }
-  return false;
 }
 
 class Silhouettes : public Stage {
@@ -48,11 +67,9 @@ class Silhouettes : public Stage {
   }
 
   // The rms error, in per cent, of the composite on silhouettes, against one lit at 4 by 4 the resolution and reduced.
-  double edge_error(Filter filter, double near_grey, double far_grey, double texture) {
-    constexpr int kSize = 96;
-    const Set set{{{{0.6, -3, -3.1}, {0.9, 0.9, -3}}}, {{{-1, 0.3, -3}, 0.8}, {{1.8, -1, -4}, 0.6}}, {}};
+  double edge_error(Filter filter, const Paint& colors) {
     scene.camera.matrix = look_at({}, {0, 0, -1}, 7);
-    const float behind = filter == Filter::zero_sky ? 0 : 20;
+    const float behind = background_of(filter);
     const auto depth_pass = [&](int size) {
       Picture depth = set.depth_pass(scene.camera, size, size);
       std::ranges::replace_if(
@@ -62,9 +79,14 @@ class Silhouettes : public Stage {
     const Picture depth = depth_pass(kFine * kSize);
     const Picture cover =
         paint(depth.width, depth.height, 1, [&](int x, int y) { return depth.at(x, y) != behind ? 1 : 0; });
-    const Picture plate = paint(depth.width, depth.height, 3, [&](int x, int y) {
-      return (cover.at(x, y) > 0 ? near_grey : far_grey) * (1 + texture * std::sin(0.3 * x) * std::sin(0.23 * y));
-    });
+    Picture plate(depth.width, depth.height, 3);
+    for (int y = 0; y < plate.height; ++y) {
+      for (int x = 0; x < plate.width; ++x) {
+        const auto& color = cover.at(x, y) > 0 ? colors.near : colors.far;
+        const double ripple = 1 + colors.texture * std::sin(0.3 * x) * std::sin(0.23 * y);
+        for (int c = 0; c < 3; ++c) plate.at(x, y, c) = static_cast<float>(color.at(c) * ripple);
+      }
+    }
     job.pass = Pass::composite;
     scene.plate.image = plate.view();
     scene.plate.depth = {depth.view()};
@@ -86,8 +108,7 @@ class Silhouettes : public Stage {
     for (int y = 0; y < kSize; ++y) {
       for (int x = 0; x < kSize; ++x) {
         if (coverage.at(x, y) == 0 || coverage.at(x, y) == 1) continue;
-        if (filter == Filter::zero_sky && !is_beside_sky(coverage, x, y)) continue;
-        sum += std::pow(got.at(x, y) / want.at(x, y) - 1, 2);
+        for (int c = 0; c < 3; ++c) sum += std::pow(got.at(x, y, c) / want.at(x, y, c) - 1, 2) / 3;
         ++count;
       }
     }
@@ -97,6 +118,13 @@ class Silhouettes : public Stage {
     return error;
   }
 
+  void expect_greys_match(Filter filter) {
+    EXPECT_LE(edge_error(filter, greys(0.002, 0.01)), 3) << "dark on dark";
+    EXPECT_LE(edge_error(filter, greys(0.1, 0.01, 0.1)), 3) << "pale on dark, textured";
+    EXPECT_LE(edge_error(filter, greys(0.01, 0.05, 0.1)), 3) << "dark on pale, textured";
+  }
+
+  Set set = balls_and_post();
   Edges edges = Edges::smooth;
 
  private:
@@ -170,21 +198,94 @@ TEST_P(Edge, SamplesAreDimmedAndHazedByTheirOwnDepths) {
 }
 
 TEST_P(Edge, MatchesAFinerRenderReduced) {
-  for (const Filter filter : {Filter::hard, Filter::depth, Filter::nearness, Filter::zero_sky}) {
+  for (const Filter filter : kFilters) {
     SCOPED_TRACE(static_cast<int>(filter));
-    EXPECT_LE(edge_error(filter, 0.002, 0.01, 0), 3) << "dark on dark";
-    EXPECT_LE(edge_error(filter, 0.1, 0.01, 0.1), 3) << "pale on dark, textured";
-    EXPECT_LE(edge_error(filter, 0.01, 0.05, 0.1), 3) << "dark on pale, textured";
+    expect_greys_match(filter);
   }
   edges = Edges::hard;
-  EXPECT_GT(edge_error(Filter::hard, 0.002, 0.01, 0), 20);
+  EXPECT_GT(edge_error(Filter::hard, greys(0.002, 0.01)), 20);
+}
+
+TEST_P(Edge, StrongTextureIsNotTakenForCoverage) {
+  for (const Filter filter : kFilters) {
+    SCOPED_TRACE(static_cast<int>(filter));
+    EXPECT_LE(edge_error(filter, {{0.005, 0.015, 0.003}, {0.03, 0.04, 0.07}, 0.5}), 3) << "leaves on sky";
+    EXPECT_LE(edge_error(filter, {{0.06, 0.03, 0.02}, {0.03, 0.04, 0.04}, 0.5}), 3) << "brick on stone, as bright";
+  }
+  EXPECT_LE(edge_error(Filter::depth, greys(0.01, 0.05, 0.5)), 3) << "with no hue to go by";
+}
+
+constexpr std::array kWireAngles = {4, 10, 20, 28, 35, 41, 60, 83};
+
+TEST_P(Edge, PaleWiresMatchAFinerRenderReduced) {
+  for (const int degrees : kWireAngles) {
+    SCOPED_TRACE(degrees);
+    for (const double width : {0.6, 1.5}) {
+      set = wires(width, degrees);
+      EXPECT_LE(edge_error(Filter::hard, greys(0.1, 0.01, 0.1)), 3) << width;
+    }
+  }
+}
+
+TEST_P(Edge, CrossingWiresThinnerThanAPixelMatchAFinerRenderReduced) {
+  set = {};
+  for (const auto& [degrees, offset] : {std::pair{7, -1.8}, {-20, 1.5}, {62, 0.3}, {94, -1.8}, {41, 2.1}}) {
+    // One bar of a very wide grille.
+    constexpr double kWidth = 0.6 * 6 / kSize;
+    const Point centre = column(look_at({}, {0, 0, -1}, 7 - degrees), 0) * (offset + kWidth / 2) + Point{0, 0, -3};
+    set.grilles.push_back({look_at(centre, centre + Point{0, 0, -1}, 7 - degrees), 9, 100, 1 - kWidth / 100});
+  }
+  expect_greys_match(Filter::hard);
+}
+
+// Where no pixel nearby shows a wire's own colour, some angles miss the bar of 3 %. They are held to what they reach.
+TEST_P(Edge, DarkWiresDoNotBreakIntoDashes) {
+  for (const int degrees : kWireAngles) {
+    for (const double width : {0.6, 1.5}) {
+      SCOPED_TRACE(testing::Message() << width << " pixels wide at " << degrees << " degrees");
+      set = wires(width, degrees);
+      const double bound = width < 1 || degrees < 5 ? 4.5 : 3;
+      EXPECT_LE(edge_error(Filter::hard, greys(0.002, 0.01)), bound);
+      EXPECT_LE(edge_error(Filter::hard, greys(0.01, 0.05, 0.1)), bound);
+    }
+  }
 }
 
 TEST_P(Edge, IsSmoothedWhereThePlateShowsNothing) {
-  const double smooth = edge_error(Filter::hard, 0, 0, 0);
-  EXPECT_LE(edge_error(Filter::depth, 0, 0, 0), 3);
+  const double smooth = edge_error(Filter::hard, greys(0, 0));
+  EXPECT_LE(edge_error(Filter::depth, greys(0, 0)), 3);
   edges = Edges::hard;
-  EXPECT_LT(smooth, 0.6 * edge_error(Filter::hard, 0, 0, 0));
+  EXPECT_LT(smooth, 0.4 * edge_error(Filter::hard, greys(0, 0)));
+}
+
+TEST_P(Edge, ABadPixelInThePlateDoesNotSpread) {
+  for (const float bad : {std::numeric_limits<float>::quiet_NaN(), std::numeric_limits<float>::infinity(), -1e30F}) {
+    set_two_walls(2);
+    Picture plate = copy_of(scene.plate.image);
+    plate.at(kMiddle + 1, kMiddle, 0) = bad;
+    scene.plate.image = plate.view();
+    scene.look.dimming = 0.5;
+    Picture got = render();
+    got.at(kMiddle + 1, kMiddle, 0) = 0;
+    EXPECT_TRUE(is_finite_and_not_negative(got)) << bad;
+  }
+}
+
+// Wires and cracks take their light from several pixels away.
+TEST_P(Edge, ARegionAmongWiresIsACrop) {
+  set.grilles = wires(0.6, 86).grilles;
+  scene.look.dimming = 0.5;
+  Random random(1);
+  for (const Filter filter : kFilters) {
+    job.region = {};
+    edge_error(filter, greys(0.01, 0.05, 0.1));
+    const Picture whole = render();
+    for (int i = 0; i < 20; ++i) {
+      const auto place = [&] { return static_cast<int>(random.between(0, kSize - 10)); };
+      job.region = {place(), place(), 11, 11};
+      EXPECT_TRUE(same_bits(copy_of(render().view().crop(job.region)), copy_of(whole.view().crop(job.region))));
+    }
+  }
 }
 
 TEST_P(Edge, LeavesWhatIsNotBlended) {
