@@ -63,7 +63,7 @@ std::vector<Emitter> emitters_of(const Scene& scene, bool billboards) {
 
 // Places among the counters, after that of the depth pass's NaNs.
 constexpr std::size_t kEdgeCounters = 1;
-std::size_t shadow_nans(std::size_t emitter) { return 3 + 3 * emitter; }
+std::size_t shadow_nans(std::size_t emitter) { return kEdgeCounters + SurveyDepth::counts + 3 * emitter; }
 std::size_t surveyed(std::size_t emitter) { return shadow_nans(emitter) + 1; }
 
 class Frame {
