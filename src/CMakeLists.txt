@@ -9,6 +9,7 @@ add_library(tyndall_core STATIC
   backends/cpu/radial_kernels.cpp
   backends/cpu/shadow_volume_kernels.cpp
   methods/epipolar/rings.cpp
+  methods/radial/fans.cpp
   optics/air.cpp
   optics/beam.cpp
   optics/detail.cpp
@@ -20,12 +21,14 @@ add_library(tyndall_core STATIC
   render/gpu_renderer.cpp
   render/maps.cpp
   render/preview.cpp
+  render/radial.cpp
   render/rays.cpp
   render/renderer.cpp
   render/transfers.cpp
   render/viewpoint.cpp
   scene/light_table.cpp
   scene/parameters.cpp
+  scene/radial_table.cpp
   scene/scene_table.cpp
   scene/validate.cpp)
 target_include_directories(tyndall_core PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

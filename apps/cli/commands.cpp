@@ -23,6 +23,12 @@ void wedge(const ShotOptions& options, bool with_verdicts) {
                    });
 }
 
+bool render_source(const io::ShotSource& source, const io::Batch& batch) {
+  Progress progress(source.frames().size());
+  io::render_frames(source, batch, [&](const io::FrameResult& result) { progress.add(result); });
+  return progress.finish();
+}
+
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
@@ -35,10 +41,16 @@ bool render(const ShotOptions& options) {
     wedge(options, false);
     return true;
   }
-  const io::ShotSource source(options.path, options.overrides);
-  Progress progress(source.frames().size());
-  io::render_frames(source, options.batch, [&](const io::FrameResult& result) { progress.add(result); });
-  return progress.finish();
+  return render_source(io::ShotSource(options.path, options.overrides), options.batch);
+}
+
+bool rays(ShotOptions options) {
+  // As TOML, lest a name read as a number.
+  std::string name;
+  for (const char letter : options.path.string())
+    name += (letter == '"' || letter == '\\' ? "\\" : "") + std::string{letter};
+  options.overrides.insert(options.overrides.begin(), {"plate.image=\"" + name + "\"", "rays"});
+  return render_source({"rays", "render.method = 'radial'", options.overrides}, options.batch);
 }
 
 void check(ShotOptions options) {
@@ -46,6 +58,8 @@ void check(ShotOptions options) {
   if (outputs.empty()) outputs.emplace_back(options.path.stem().string() + ".check.png");
   // A blurred light is many, and its shadow map fits none of them.
   options.overrides.push_back({"sequence.shutter=0", "check"});
+  // What is checked is the depth pass and the camera, which the radial method may leave unread.
+  options.overrides.push_back({"render.method=epipolar", "check"});
   if (options.wedges.empty()) {
     const io::Shot shot(options.path, Pass::light, options.overrides);
     io::check_outputs(outputs, shot.inputs());

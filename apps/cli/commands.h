@@ -19,6 +19,9 @@ struct ShotOptions {
 // Returns whether every frame was written.
 bool render(const ShotOptions& options);
 
+// The same for screen-space rays, with a picture as the path.
+bool rays(ShotOptions options);
+
 void check(ShotOptions options);
 
 // Times the light pass alone, from pixels in memory to pixels in memory.

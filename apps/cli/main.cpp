@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include <cstdio>
+#include <map>
 #include <new>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "console.h"
 #include "io/image/layers.h"
 #include "io/shot/reference_page.h"
+#include "io/text.h"
 #include "io/threads.h"
 #include "io/tools/init.h"
 #include "io/tools/inspect.h"
@@ -37,6 +39,7 @@ struct Arguments {
   std::string method;
   std::string device = "auto";
   std::string frames;
+  std::map<std::string, std::string> rays;  // by key
   int runs = 7;
   bool skip_existing = false;
   bool json = false;
@@ -44,18 +47,22 @@ struct Arguments {
   Job job;
 };
 
-void add_shot_options(CLI::App& command, Arguments& arguments) {
-  command.add_option("shot", arguments.shot, "The shot file")->required()->type_name("FILE");
+void add_render_options(CLI::App& command, Arguments& arguments) {
   command.add_option("--set", arguments.assignments, "Change a key of the shot file; may be repeated")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
-  command.add_option("--frames", arguments.frames, "Such as 3, 1-10 or 1-10x2, with commas between")->type_name("LIST");
   command.add_option("--quality", arguments.quality, "preview, final (the default), or the slow and exact reference");
-  command.add_option("--method", arguments.method, "epipolar (the default) or march");
   command.add_option("--device", arguments.device, "auto (the default: whichever finishes sooner), cpu or cuda")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}).description(""));
   command.add_option("--threads", arguments.job.threads, "How many threads; 0 (the default) is one for each core")
       ->check(CLI::Range(0, kMaxThreads).description(""));
+}
+
+void add_shot_options(CLI::App& command, Arguments& arguments) {
+  command.add_option("shot", arguments.shot, "The shot file")->required()->type_name("FILE");
+  command.add_option("--frames", arguments.frames, "Such as 3, 1-10 or 1-10x2, with commas between")->type_name("LIST");
+  command.add_option("--method", arguments.method, "epipolar (the default), march or radial");
+  add_render_options(command, arguments);
   command.add_option("--vector-target", arguments.job.vector_target, "The instruction set; the first by default")
       ->check(CLI::IsMember(vector_targets()));
 }
@@ -68,6 +75,26 @@ CLI::Option* add_wedges(CLI::App& command, Arguments& arguments) {
   return command.add_option("--wedge", arguments.wedges, "Make a contact sheet of a key's values; may be repeated")
       ->type_name("KEY=A,B,C")
       ->allow_extra_args(false);
+}
+
+void add_pass(CLI::App& command, Arguments& arguments) {
+  command.add_option("--pass", arguments.pass, "composite (the default), or the light alone")
+      ->check(CLI::IsMember({"composite", "light"}));
+}
+
+void add_rays_options(CLI::App& command, Arguments& arguments) {
+  command.add_option("image", arguments.shot, "The picture")->required()->type_name("FILE");
+  add_outputs(command, arguments, "An EXR, PNG, JPEG, TIFF or DPX file; may be repeated")->required();
+  command
+      .add_option("--center", arguments.rays["center"],
+                  "Shares of the frame from its top left; by default, the brightest source")
+      ->type_name("X,Y");
+  for (const std::string key : {"exposure", "decay", "density", "weight", "samples", "threshold"}) {
+    command.add_option("--" + key, arguments.rays[key], std::string(io::find_key("rays." + key).info.help))
+        ->type_name("NUMBER");
+  }
+  add_pass(command, arguments);
+  add_render_options(command, arguments);
 }
 
 ShotOptions shot_options(const Arguments& arguments) {
@@ -89,6 +116,17 @@ ShotOptions shot_options(const Arguments& arguments) {
   add_shorthand("render", "quality", arguments.quality);
   add_shorthand("render", "method", arguments.method);
   add_shorthand("sequence", "frames", arguments.frames);
+  for (const auto& [key, value] : arguments.rays) {
+    if (value.empty()) continue;
+    // TOML would refuse a number such as .5.
+    std::vector<std::string> parts = io::split(value, ',');
+    for (std::string& part : parts) {
+      if (const auto number = io::to_number(part)) part = fmt::format("{}", *number);
+    }
+    const std::string numbers = io::join(parts);
+    options.overrides.push_back({fmt::format("rays.{}={}", key, key == "center" ? "[" + numbers + "]" : numbers),
+                                 fmt::format("--{} {}", key, value)});
+  }
   return options;
 }
 
@@ -102,8 +140,7 @@ int run(int argc, char** argv) {
   add_outputs(render_command, arguments,
               "An EXR, PNG, JPEG, TIFF or DPX file, or a sequence such as out.####.exr; may be repeated")
       ->required();
-  render_command.add_option("--pass", arguments.pass, "composite (the default), or the light alone")
-      ->check(CLI::IsMember({"composite", "light"}));
+  add_pass(render_command, arguments);
   render_command.add_option("--layers", arguments.layers, "Layers to add to an EXR, with commas between")
       ->delimiter(',')
       ->allow_extra_args(false)
@@ -111,6 +148,9 @@ int run(int argc, char** argv) {
   render_command.add_flag("--skip-existing", arguments.skip_existing, "Leave out frames whose outputs are there");
   add_wedges(render_command, arguments)->excludes("--layers", "--skip-existing");
   add_shot_options(render_command, arguments);
+
+  CLI::App& rays_command = *app.add_subcommand("rays", "Add screen-space rays to one picture");
+  add_rays_options(rays_command, arguments);
 
   CLI::App& inspect_command = *app.add_subcommand("inspect", "Show what is understood of an image");
   inspect_command.add_option("image", arguments.image, "A file or a sequence")->required()->type_name("FILE");
@@ -151,6 +191,7 @@ int run(int argc, char** argv) {
 
   io::set_threads(arguments.job.threads);
   if (render_command.parsed()) return render(shot_options(arguments)) ? 0 : kFailure;
+  if (rays_command.parsed()) return rays(shot_options(arguments)) ? 0 : kFailure;
   if (inspect_command.parsed()) {
     fmt::print("{}", io::inspect(arguments.image, arguments.json));
   } else if (init_command.parsed()) {

@@ -89,6 +89,7 @@ constexpr Member<Owner> member() {
 std::span<const Parameter<Scene>> scene_parameters();
 std::span<const Parameter<Light>> light_parameters();
 std::span<const Parameter<Volume>> volume_parameters();
+std::span<const Parameter<Radial>> radial_parameters();
 std::span<const Parameter<Settings>> settings_parameters();
 
 // What comes before the keys of the light at `index`, such as "light[1].".

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tyndall/image.h"
+#include "tyndall/radial.h"
 #include "tyndall/types.h"
 
 namespace tyndall {
@@ -39,8 +40,8 @@ struct DepthSample {
 enum class Edges { smooth, hard };
 
 struct Plate {
-  ImageView image;  // RGB or RGBA, the size of the depth pass; the light pass does without
-  DepthMap depth;   // sets the size of the render
+  ImageView image;  // RGB or RGBA, the size of the depth pass; only a radial light pass reads it
+  DepthMap depth;   // sets the size of the render; the radial method can do without
   std::span<const DepthSample> samples;
   Rect display_window;  // the pixels that the film back covers; empty for all of them
   double pixel_aspect = 1;
@@ -215,6 +216,7 @@ struct Scene {
   Haze haze;
   Holdout holdout;
   Look look;
+  Radial radial;
   double time = 0;
 };
 

@@ -17,6 +17,10 @@ enum class Store {
   lens_shadow,
   pyramid,
   layers,
+  occlusion,
+  small_occlusion,
+  fans,
+  ray_sums,
 
   cookie,
   filter,

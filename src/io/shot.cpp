@@ -60,6 +60,7 @@ class Shot::Builder {
     document_ = source_.document_at(frame_);
     try {
       file_ = source_.interpret_at(document_, frame_);
+      if (file_.settings.method == Method::radial) return build_radial();
       request_plate();
       for (std::size_t i = 0; i < file_.lights.size(); ++i) request_light(i);
       Set set(document_, file_, inputs_, frame_, cache_.shadows);
@@ -91,6 +92,50 @@ class Shot::Builder {
   };
 
   [[nodiscard]] bool typed(const std::string& key) const { return document_.find(key) != nullptr; }
+
+  // Screen-space rays always read the picture, but the depth, the camera and the lights only where they use them.
+  void build_radial() {
+    const Setup& setup = file_.setup;
+    Scene& scene = file_.scene;
+    if (setup.image.file.empty()) return validate(scene, file_.settings);
+    ImageFile& plate = inputs_.open_image("plate.image", setup.image.file);
+    const RaySource source = scene.radial.source;
+    const bool has_depth_keys = typed("plate.depth.file") || typed("plate.depth.channel");
+    const bool reads_depth = source == RaySource::sky || (source == RaySource::automatic && has_depth_keys);
+    const ImageFile* depth_file = reads_depth ? &request_depth_pass() : nullptr;
+    on_behalf_of("plate.image", [&] { request_color(plate, setup.image, shot_.pass_ == Pass::composite); });
+    SharedImage matte =
+        setup.ray_matte.file.empty() ? nullptr : request_matte(inputs_, "rays.matte.", setup.ray_matte, true);
+    const bool follows_light = scene.radial.origin == RayOrigin::light && !file_.lights.empty();
+    std::optional<Set> set;
+    if (follows_light) {
+      for (std::size_t i = 0; i < file_.lights.size(); ++i) request_light(i);
+      set.emplace(document_, file_, inputs_, frame_, cache_.shadows);
+    }
+    if (follows_light || scene.plate.depth.kind == DepthKind::position) {
+      camera_ = gather_evidence("camera.", file_.camera, {&plate, depth_file});
+      camera_.picture = shot_.plate_->frame;
+      place(document_, 0, file_);
+    }
+    shot_.inputs_ = inputs_.finish();
+    attach_images();
+    scene.plate.image = shot_.plate_->view();
+    if (const Frame& frame = shot_.plate_->frame; matte && frame.data_window != frame.display_window &&
+                                                  same_size(matte->frame.display_window, frame.display_window)) {
+      matte = std::make_shared<Image>(reframe(*matte, frame));
+    }
+    if (matte) scene.radial.matte = shot_.maps_.emplace_back(matte)->view();
+    if (set) {
+      validate(scene, file_.settings);
+      set->place(false);
+      aim_lights(document_, *set, file_);
+    }
+    if (!reads_depth) scene.plate.depth = {};
+    validate(scene, file_.settings);
+    shot_.shadow_files_.resize(scene.lights.size());
+    shot_.notes_ = source_.notes();
+    std::ranges::copy(inputs_.notes, std::back_inserter(shot_.notes_));
+  }
 
   // `key` is that of the table. Between parallel rays, planar and radial depth are the same.
   SharedImage request_depth(const std::string& key, ImageFile& file, const DepthSource& source, DepthMap& map,
@@ -174,8 +219,9 @@ class Shot::Builder {
     const Selection selection = file.color(color.layer);
     const ColorChoice choice = color.choice();
     // Its edges guide a depth pass of another size.
-    const bool pixels = composite || (depth_ && !same_size(file.parts()[selection.part].frame.display_window,
-                                                           depth_->frame.display_window));
+    const bool pixels =
+        composite || file_.settings.method == Method::radial ||
+        (depth_ && !same_size(file.parts()[selection.part].frame.display_window, depth_->frame.display_window));
     const bool channels = composite && file_.setup.output.passthrough;
     shot_.plate_ = inputs_.images.fetch(
         file, fmt::format("plate {} {} {}", describe_use(selection, choice), pixels, channels), [&](Image& image) {

@@ -11,6 +11,7 @@
 #include "render/edges.h"
 #include "render/maps.h"
 #include "render/preview.h"
+#include "render/radial.h"
 #include "render/rays.h"
 
 namespace tyndall {
@@ -281,6 +282,7 @@ class Frame {
 
 Report render_frame(Backend& backend, const Scene& scene, const Settings& settings, const MutableImageView& output,
                     const Job& job) {
+  if (settings.method == Method::radial) return render_radial(backend, scene, settings, rgb(output), job);
   Frame frame(backend, scene, settings, job);
   frame.render(rgb(output));
   return frame.report();

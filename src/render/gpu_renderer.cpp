@@ -52,7 +52,7 @@ Report GpuRenderer::render(const Scene& scene, const Settings& settings, const M
   for (Mirror& mirror : mirrors_) mirror.used = false;
   Scene resident = scene;
   std::size_t uploaded = 0;
-  for_each_input(resident, job.pass, [&](ImageView& image) { upload(job.stream, image, uploaded); });
+  for_each_input(resident, settings.method, job.pass, [&](ImageView& image) { upload(job.stream, image, uploaded); });
 
   std::vector<std::pair<ImageView, MutableImageView>> downloads;
   const auto stage = [&](MutableImageView& image, int channels) {

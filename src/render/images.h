@@ -23,6 +23,15 @@ void for_each_input(AnyScene& scene, Pass pass, Visit visit) {
   }
 }
 
+// The same for any method. Screen-space rays read the plate in either pass, and no light's maps.
+template <class AnyScene, class Visit>
+void for_each_input(AnyScene& scene, Method method, Pass pass, Visit visit) {
+  if (method != Method::radial) return for_each_input(scene, pass, visit);
+  for (auto* image : {&scene.plate.image, &scene.plate.depth.image, &scene.radial.matte}) {
+    if (!image->empty()) visit(*image);
+  }
+}
+
 // Calls visit(view, channels that are written) for each that is wanted.
 template <class AnyLayers, class Visit>
 void for_each_layer(AnyLayers& layers, Visit visit) {

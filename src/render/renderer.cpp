@@ -27,13 +27,13 @@ Kernels choose_kernels(const std::string& target) {
 }
 
 void check_job(const Scene& scene, const MutableImageView& output, const Job& job) {
-  const ImageView& depth = scene.plate.depth.image;
+  const ImageView& depth = scene.plate.depth.image.empty() ? scene.plate.image : scene.plate.depth.image;
   const std::string size = std::to_string(depth.width) + "x" + std::to_string(depth.height);
   const auto check = [&](const std::string& name, const MutableImageView& image, int channels) {
     if (!image.empty() && image.width == depth.width && image.height == depth.height && image.channels >= channels)
       return;
-    throw Error(name + " must be " + size + ", as the depth pass is" +
-                (channels > 1 ? ", with at least three channels" : ""));
+    throw Error(name + " must be " + size + ", as the " + (scene.plate.depth.image.empty() ? "plate" : "depth pass") +
+                " is" + (channels > 1 ? ", with at least three channels" : ""));
   };
   check("the output", output, 3);
   for_each_layer(job.layers,
@@ -49,9 +49,9 @@ void check_job(const Scene& scene, const MutableImageView& output, const Job& jo
   }
 }
 
-bool has_image_on_gpu(const Scene& scene, const MutableImageView& output, const Job& job) {
+bool has_image_on_gpu(const Scene& scene, Method method, const MutableImageView& output, const Job& job) {
   bool found = output.on_gpu;
-  for_each_input(scene, job.pass, [&](const ImageView& image) { found = found || image.on_gpu; });
+  for_each_input(scene, method, job.pass, [&](const ImageView& image) { found = found || image.on_gpu; });
   for_each_layer(job.layers, [&](const MutableImageView& layer, int /*channels*/) { found = found || layer.on_gpu; });
   return found;
 }
@@ -96,7 +96,7 @@ Report Renderer::render(const Scene& scene, const Settings& settings, const Muta
   if (job.region.empty()) resolved.region = {0, 0, output.width, output.height};
   if (!job.parallel_for) resolved.parallel_for = memory_->own_threads(job.threads);
 
-  const bool on_gpu = has_image_on_gpu(scene, output, job);
+  const bool on_gpu = has_image_on_gpu(scene, settings.method, output, job);
   if (on_gpu && job.device == Device::cpu)
     throw Error("the CPU cannot render images that are on the GPU; download them, or use CUDA");
   const bool needs_gpu = on_gpu || job.device == Device::cuda;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <string>
 
+#include "scene/radial_inputs.h"
 #include "tyndall/parameters.h"
 
 namespace tyndall {
@@ -121,9 +122,9 @@ void check_map_size(const std::string& key, const ImageView& image) {
   throw InvalidParameter(key, "is " + size_of(image) + "; reduce it to no more texels than 16384x16384");
 }
 
-void check_plate(const Plate& plate) {
-  const ImageView& depth = plate.depth.image;
-  if (depth.empty()) throw InvalidParameter("plate.depth", "is missing; every render needs a depth pass");
+void check_plate(const Plate& plate, bool needs_depth) {
+  const ImageView& depth = needs_depth || !plate.depth.image.empty() ? plate.depth.image : plate.image;
+  if (depth.empty()) throw InvalidParameter("plate.depth", "is missing; every method but radial needs a depth pass");
   check_depth_map("plate.depth", plate.depth);
   check_color_image("plate.image", plate.image);
   if (!plate.image.empty() && (plate.image.width != depth.width || plate.image.height != depth.height)) {
@@ -204,7 +205,9 @@ void validate(const Scene& scene, const Settings& settings) {
   check_table(scene_parameters(), scene);
   check_table(settings_parameters(), settings);
   check_air(scene);
-  check_plate(scene.plate);
+  check_table(radial_parameters(), scene.radial);
+  if (settings.method == Method::radial) check_radial_inputs(scene);
+  check_plate(scene.plate, settings.method != Method::radial);
   for (std::size_t i = 0; i < scene.lights.size(); ++i) check_light(scene.lights[i], light_prefix(i));
 }
 

@@ -30,6 +30,7 @@ add_executable(tyndall_control_tests
   mixed_test.cpp
   noise_test.cpp
   preview_test.cpp
+  radial_test.cpp
   ranges_test.cpp
   shadows_test.cpp
   shaft_test.cpp

@@ -23,6 +23,7 @@ add_executable(tyndall_io_tests
   layers_test.cpp
   model_test.cpp
   parameters_test.cpp
+  rays_test.cpp
   sequence_test.cpp
   set_test.cpp
   shot_test.cpp

@@ -70,6 +70,11 @@ constexpr auto kSetupParameters = std::to_array<Parameter<Setup>>({
     {member<Setup, &Setup::output, &OutputOptions::passthrough>(),
      {.key = "output.passthrough", .section = "Output",
       .help = "Whether an EXR composite keeps the plate's other channels and parts."}},
+
+    {member<Setup, &Setup::ray_matte, &DepthSource::file>(),
+     {.key = "rays.matte.file", .section = "Rays", .help = "A matte that shines: its alpha, or else its brightness."}},
+    {member<Setup, &Setup::ray_matte, &DepthSource::channel>(),
+     {.key = "rays.matte.channel", .section = "Rays", .help = "One channel of that file, in place of those."}},
 });
 
 constexpr auto kPlacementParameters = std::to_array<Parameter<Placement>>({
@@ -189,6 +194,7 @@ const std::vector<Key>& all_keys() {
     append(keys, opening_parameters(), "opening.", kOpening);
     append(keys, matte_parameters(), "matte.");
     append(keys, anchor_parameters(), "anchor.");
+    append(keys, radial_parameters());
     append(keys, settings_parameters());
     return keys;
   }();

@@ -76,6 +76,7 @@ struct Sequence {
 struct Setup {
   ColorSource image;
   DepthSource depth;
+  DepthSource ray_matte;
   Pair size = {1920, 1080};
   std::optional<double> ground;
   UpAxis up = UpAxis::none;

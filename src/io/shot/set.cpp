@@ -45,6 +45,17 @@ void make_matte(Image& image) {
 
 }  // namespace
 
+SharedImage request_matte(Inputs& inputs, const std::string& prefix, const DepthSource& source, bool is_data) {
+  ImageFile& file = inputs.open_image(prefix + "file", source.file);
+  const auto request = [&](Image& image) {
+    if (!source.channel.empty()) return file.request_depth(image, file.depth(source.channel));
+    file.request_color(image, file.color({}), is_data ? ColorChoice{Curve::linear} : ColorChoice{});
+  };
+  return on_behalf_of(prefix + "file", [&] {
+    return inputs.images.fetch(file, fmt::format("matte {} {}", source.channel, is_data), request, make_matte);
+  });
+}
+
 Set::Set(const Document& document, ShotFile& shot, Inputs& inputs, std::optional<int> frame, ShadowCache& cache)
     : document_(document), shot_(shot), shadows_(cache) {
   for (const MeshSource& source : shot.meshes) {
@@ -78,16 +89,8 @@ void Set::request_mattes(const char* list, const std::vector<SheetSource>& sheet
     const std::string prefix = item_key(list, i) + ".";
     check_lights(prefix, sheet.lights);
     if (sheet.file.empty()) continue;
-    ImageFile& file = inputs.open_image(prefix + "file", sheet.file);
     // A matte is a share of the light, and has no curve. Glass is a picture.
-    const bool is_data = std::string_view(list) == "matte";
-    const auto request = [&](Image& image) {
-      if (!sheet.channel.empty()) return file.request_depth(image, file.depth(sheet.channel));
-      file.request_color(image, file.color({}), is_data ? ColorChoice{Curve::linear} : ColorChoice{});
-    };
-    pictures_[prefix] = on_behalf_of(prefix + "file", [&] {
-      return inputs.images.fetch(file, fmt::format("matte {} {}", sheet.channel, is_data), request, make_matte);
-    });
+    pictures_[prefix] = request_matte(inputs, prefix, {sheet.file, sheet.channel}, std::string_view(list) == "matte");
   }
 }
 

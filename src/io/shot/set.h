@@ -15,6 +15,9 @@ struct SetImages {
   std::shared_ptr<const SoftHoldout> holdout;
 };
 
+// RGBA over its display window, with the matte in alpha. `prefix` is that of its keys.
+SharedImage request_matte(Inputs& inputs, const std::string& prefix, const DepthSource& source, bool is_data);
+
 // The steps are taken in order, and each throws InvalidParameter.
 class Set {
  public:

@@ -130,10 +130,20 @@ void choose(Document& document, const std::string& prefix, std::initializer_list
   }
 }
 
+void read_rays(const Document& document, Radial& radial) {
+  const auto typed = [&](const char* key) { return document.find(key) != nullptr; };
+  if (typed("rays.light") || document.count("light") > 0) radial.origin = RayOrigin::light;
+  if (typed("rays.center")) radial.origin = RayOrigin::center;
+  if (typed("rays.angle") || typed("rays.length")) radial.origin = RayOrigin::direction;
+  read_table(document, radial_parameters(), radial);
+  check_has_file(document, "rays.matte", {});
+}
+
 }  // namespace
 
 void choose_among_rivals(Document& document) {
   choose(document, "medium.", {{"extinction"}, {"visibility"}});
+  choose(document, "rays.", {{"center"}, {"light"}, {"angle", "length"}});
   for (std::size_t i = 0; i <= document.count("light"); ++i) {
     const std::string prefix = i == 0 ? "camera." : light_prefix(i - 1);
     choose(document, prefix,
@@ -162,6 +172,7 @@ ShotFile interpret(const Document& document) {
   read_and_check(document, placement_parameters(), shot.camera, "camera.");
   read_table(document, scene_parameters(), shot.scene);
   read_table(document, settings_parameters(), shot.settings);
+  read_rays(document, shot.scene.radial);
   for (std::size_t i = document.count("volume"); i > 0; --i) {
     read_item(document, "volume", volume_parameters(), shot.scene.volumes);
   }
