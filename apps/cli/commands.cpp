@@ -9,6 +9,7 @@
 #include "console.h"
 #include "io/tools/check.h"
 #include "io/tools/check_picture.h"
+#include "io/tools/meter.h"
 #include "io/tools/wedge.h"
 
 namespace tyndall::cli {
@@ -50,7 +51,9 @@ bool rays(ShotOptions options) {
   for (const char letter : options.path.string())
     name += (letter == '"' || letter == '\\' ? "\\" : "") + std::string{letter};
   options.overrides.insert(options.overrides.begin(), {"plate.image=\"" + name + "\"", "rays"});
-  return render_source({"rays", "render.method = 'radial'", options.overrides}, options.batch);
+  const auto source = [&] { return io::ShotSource("rays", "render.method = 'radial'", options.overrides); };
+  std::ranges::copy(io::meter_rays(source(), options.batch.job), std::back_inserter(options.overrides));
+  return render_source(source(), options.batch);
 }
 
 void check(ShotOptions options) {

@@ -1,6 +1,7 @@
 // Screen-space rays: what Method::radial renders. docs/rays.md has the formula.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "tyndall/image.h"
@@ -30,7 +31,7 @@ struct Radial {
   RaySource source = RaySource::automatic;
   ImageView matte{};  // the size of the plate; its alpha is read if it is RGBA, and otherwise its first channel
   bool invert = false;
-  double threshold = 0.4;
+  std::optional<double> threshold{};  // left out, 0.6 for luminance and 0 for the sky
   double sky_distance = kInfinity;
   double brightness = 1;
   double contrast = 1;
@@ -42,7 +43,7 @@ struct Radial {
   double angle = 270;
   double length = 0.5;
 
-  double exposure = 0.1;
+  double exposure = 0.04;
   double decay = 0.98;
   double density = 1;
   double weight = 0.3;

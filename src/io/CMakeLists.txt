@@ -56,6 +56,7 @@ add_library(tyndall_io STATIC
   tools/init.cpp
   tools/init_model.cpp
   tools/inspect.cpp
+  tools/meter.cpp
   tools/render_frames.cpp
   tools/sheet.cpp
   tools/wedge.cpp

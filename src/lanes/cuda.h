@@ -75,6 +75,9 @@ TYNDALL_FN Float gather(const float* table, Int index) { return table[index]; }
 TYNDALL_FN Float lookup16(const float* table, Int index) { return table[index]; }
 TYNDALL_FN Float lookup8(const float* table, Int index) { return table[index]; }
 
+// A hint that these will soon be used. They need not be in range.
+TYNDALL_FN void prefetch(const float* /*table*/, Int /*index*/) {}
+
 // What shares a loop over 16 lanes: here half a warp, on the CPU one thread. Each takes those from first_of() on, kStep
 // apart. After meet(), each sees what the others stored.
 struct Team {

@@ -256,6 +256,13 @@ TYNDALL_FN Float lookup8(const float* table, Int index) {
   return hn::TableLookupLanes(load(table).raw, hn::IndicesFromVec(FloatTag(), index.raw));
 }
 
+TYNDALL_FN void prefetch(const float* table, Int index) {
+  int places[kLanes];
+  store(places, index);
+  asm("" : "+m"(places));  // As in gather4.
+  for (const int place : places) __builtin_prefetch(table + place);
+}
+
 struct Team {
   static constexpr int kStep = kLanes;
 };

@@ -153,7 +153,7 @@ class RadialFrame {
                                           : DepthImage{},
                  source,
                  radial_.invert,
-                 single(radial_.threshold),
+                 single(radial_.threshold.value_or(source == RaySource::sky ? 0 : 0.6)),
                  single(std::min<double>(radial_.sky_distance, kSkyDepth)),
                  single(radial_.brightness),
                  single(radial_.contrast),
@@ -187,27 +187,22 @@ class RadialFrame {
       parts.emplace_back(&part, floats);
       floats += (size + 63) / 64 * 64;
     };
-    int rays = 0;
-    int most_blocks = 0;
-    int blocks = 0;
+    int steps = 0;
+    int bundles = 0;
     for (Fan& fan : std::span(sum.fans, sum.fan_count)) {
-      const std::size_t row = std::size_t{4} * fan.rays;
+      const std::size_t row = std::size_t{4} * fan.pitch();
       set_aside(fan.heads, row * (fan.last + 1));
       set_aside(fan.tails, row * fan.tail_steps);
       set_aside(fan.means, row * fan.blocks * RaySum::kTerms);
       set_aside(fan.rates, RaySum::kTerms * fan.blocks * (Fan::kBlock + 1));
-      rays = std::max(rays, fan.rays);
-      most_blocks = std::max(most_blocks, fan.blocks);
-      blocks += fan.blocks;
+      steps = std::max(steps, fan.blocks * Fan::kBlock);
+      bundles += fan.rays / Fan::kBundle;
     }
     float* const memory = backend_.reserve(Store::fans, floats);
     for (const auto& [part, offset] : parts) *part = memory + offset;
 
-    const int terms = sum.fan_count * RaySum::kTerms;
-    run(RateSteps{sum}, {0, 0, most_blocks * Fan::kBlock, terms});
-    run(ScanBlocks<false>{sum}, {0, 0, rays, blocks});
-    run(CarryMeans{sum}, {0, 0, rays, terms});
-    run(ScanBlocks<true>{sum}, {0, 0, rays, blocks});
+    run(RateSteps{sum}, {0, 0, steps, sum.fan_count * RaySum::kTerms});
+    run(ScanFans{sum}, {0, 0, steps, bundles});
   }
 
   Canvas sum_and_blur(const RaySum& sum, double sigma) {

@@ -17,7 +17,7 @@ constexpr auto kRadialParameters = std::to_array<Parameter<Radial>>({
      {.key = "rays.invert", .section = "Rays", .help = "Swaps what shines and what blocks, for any source but luminance."}},
     {member<Radial, &Radial::threshold>(),
      {.key = "rays.threshold", .range = kModerate, .slider = {0, 2}, .section = "Rays",
-      .help = "The linear luminance above which the picture or its sky shines. At 0 all of it does."}},
+      .help = "The linear luminance above which the picture shines; at 0 all of it does. Left out, 0.6, or 0 in the sky."}},
     {member<Radial, &Radial::sky_distance>(),
      {.key = "rays.sky_distance", .unit = "scene units", .range = kUnlimited, .slider = {1, 1000}, .section = "Rays",
       .help = "The depth beyond which surfaces count as sky."}},

@@ -42,6 +42,7 @@ class Rays : public testing::TestWithParam<Variant> {
   Rays() {
     set_plate(sunlit_lattice());
     rays.threshold = 0;
+    rays.exposure = 0.1;
     stream_from(50, 30);
   }
 
@@ -210,6 +211,8 @@ TEST_P(Rays, ThresholdContrastAndBrightnessShapeTheOcclusionImage) {
   rays.threshold = 0.5;
   EXPECT_EQ(occlusion().at(10, 10), 0);
   EXPECT_TRUE(is_close(occlusion().at(100, 10), 1.5));
+  rays.threshold = {};
+  EXPECT_TRUE(is_close(occlusion().at(100, 10), 1.4));
   rays.contrast = 0.75;
   rays.brightness = 2;
   EXPECT_TRUE(is_close(occlusion().at(10, 10), 2 * 0.25 / 4));

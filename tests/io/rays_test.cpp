@@ -23,8 +23,17 @@ class RaysCommand : public InFolder {
 };
 
 TEST_F(RaysCommand, NeedsOnlyAPicture) {
-  EXPECT_GT(red_at("rays lamp.exr", 40, 32), 0.01);
-  EXPECT_GT(pixel(read_color("out.exr").view(), 5, 32)[0], 0.01);
+  EXPECT_GT(red_at("rays lamp.exr", 40, 32), 0);
+  EXPECT_GT(pixel(read_color("out.exr").view(), 5, 32)[0], 0);
+}
+
+TEST_F(RaysCommand, MetersDimAndBrightPicturesAlike) {
+  for (const float level : {0.1F, 1.F}) {
+    const auto sky = [=](int x, int /*y*/) { return x < 20 ? level : 0.F; };
+    write_exr("sky.exr", {{"R", sky}, {"G", sky}, {"B", sky}});
+    const float share = red_at("rays sky.exr", 50, 32) / level;
+    EXPECT_TRUE(share > 0.002 && share < 0.1) << share;
+  }
 }
 
 TEST_F(RaysCommand, TakesMitchellsControls) {
@@ -39,7 +48,7 @@ TEST_F(RaysCommand, TakesMitchellsControls) {
 TEST_F(RaysCommand, ReadsADepthPassOrAMatteOnlyWhenTold) {
   EXPECT_EQ(red_at("rays lamp.exr --set 'plate.depth={ channel = \"Z\", kind = \"z\" }'", 40, 32), 0);
   const std::string matte = "rays plate.exr --pass light --set rays.matte.file=lamp.exr --set rays.angle=0";
-  EXPECT_GT(red_at(matte, 40, 32), 0.01);
+  EXPECT_GT(red_at(matte, 40, 32), 0);
   EXPECT_EQ(pixel(read_color("out.exr").view(), 5, 32)[0], 0);
 }
 

@@ -38,86 +38,71 @@ TYNDALL_FN void run_pass(const RateSteps& pass, const Run& run) {
   write(steps, fan.blocks, (run.columns() + 1.F) * float{Fan::kBlock} - 1.F, Fan::kBlock);
 }
 
-TYNDALL_FN float* means_of(const Fan& fan, int block, int term, int channel) {
-  return fan.means + ((block * kTerms + term) * 4 + channel) * fan.rays;
-}
-
 TYNDALL_FN int breadth_of(const Fan& fan, const Canvas& picture) {
   return fan.vertical ? picture.width : picture.height;
 }
 
-// One block of some neighbouring rays.
-template <bool Second>
-TYNDALL_FN void scan_block(const RaySum& sum, const Fan& fan, int block, const Run& run) {
-  const Canvas& picture = sum.picture;
+struct Means {
+  Float4 terms[kTerms];
+};
+
+TYNDALL_FN Means no_means() {
+  Means means;
+  for (Float4& term : means.terms) term = no_light();
+  return means;
+}
+
+TYNDALL_FN void store_mix(float* records, int index, const Means& means, const float (&weights)[kTerms][4]) {
+  Float4 mix = no_light();
+  for (int m = 0; m < kTerms; ++m) {
+    for (int c = 0; c < 4; ++c) mix.v[c] += means.terms[m].v[c] * weights[m][c];
+  }
+  store4(aligned(records) + 4 * index, mix);
+}
+
+// Takes the means of a vector of rays, from `ray` on, through one block. It `Writes` heads and tails, or not.
+template <bool Writes>
+TYNDALL_FN void scan_block(const RaySum& sum, const Fan& fan, int block, int ray, Means& means) {
+  const Canvas picture = sum.picture;
   const int breadth = breadth_of(fan, picture);
-  const Float end = fan.across + run.columns() * fan.spacing;
-  const Float slope = fan.slope + run.columns() * fan.spread;
+  const Float end = fan.across + to_float(lane_index() + ray) * fan.spacing;
+  const Float slope = fan.slope + to_float(lane_index() + ray) * fan.spread;
   const auto across = [&](int step) TYNDALL_LAMBDA { return end - slope * static_cast<float>(fan.last - step); };
-  const auto sample = [&](int step) TYNDALL_LAMBDA {
-    const int along = fan.first + fan.sign * step;
-    const Between side = between(across(step), breadth);
-    return fan.vertical
-               ? blend_records(picture.records, place_in(picture, side.pixel, along), 1, side.fraction)
-               : blend_records(picture.records, place_in(picture, along, side.pixel), picture.width + 2, side.fraction);
-  };
   const int start = block * Fan::kBlock;
   const int before = std::max(start - 1, 0);
   const int last = std::min(start + Fan::kBlock - 1, fan.last);
   // No look-up strays this far from the picture.
   constexpr float kMargin = 6;
-  const bool seen = any((max(across(before), across(last)) > -kMargin) &
-                        (min(across(before), across(last)) < static_cast<float>(breadth) + kMargin));
-
-  Float4 means[kTerms];
-  for (int m = 0; m < kTerms; ++m) {
-    for (int c = 0; c < 4; ++c) means[m].v[c] = Second && seen ? load(means_of(fan, block, m, c) + run.x) : Float(0.F);
+  if (!any((max(across(before), across(last)) > -kMargin) &
+           (min(across(before), across(last)) < static_cast<float>(breadth) + kMargin))) {
+    return;
   }
-  const auto write = [&](float* records, int step, const float(&weights)[kTerms][4]) TYNDALL_LAMBDA {
-    Float4 mix = no_light();
-    for (int m = 0; m < kTerms; ++m) {
-      for (int c = 0; c < 4; ++c) mix.v[c] += means[m].v[c] * weights[m][c];
-    }
-    store4(aligned(records) + 4 * (step * fan.rays + run.x), mix);
+
+  constexpr int kAhead = 12;  // steps, to be fetched
+  const int sideways = fan.vertical ? 1 : picture.width + 2;
+  const int onward = fan.vertical ? picture.width + 2 : 1;
+  const Int lead = to_int(slope * float{kAhead}) * sideways + kAhead * fan.sign * onward;
+  const auto sample = [&](int step) TYNDALL_LAMBDA {
+    const Between side = between(min(max(across(step), fan.least), fan.most), breadth);
+    const Int index = (side.pixel + 1) * sideways + (fan.first + fan.sign * step + 1) * onward;
+    if (fan.vertical || step % 4 == 0) prefetch(picture.records, (index + lead) * 4);
+    return blend_records(picture.records, index, sideways, side.fraction);
   };
   Float4 previous = sample(before);
-  for (int step = start; seen && step <= last; ++step) {
+  for (int step = start; step <= last; ++step) {
     const Float4 next = sample(step);
     const Float4 middle = lerp(previous, next, 0.5F);
     previous = next;
-    for (int m = 0; m < kTerms; ++m) means[m] = lerp(means[m], middle, rates_of(fan, m)[step]);
-    if constexpr (Second) {
-      write(fan.heads, step, sum.head_weights);
-      if (step < fan.tail_steps) write(fan.tails, step, sum.tail_weights);
+    for (int m = 0; m < kTerms; ++m) means.terms[m] = lerp(means.terms[m], middle, rates_of(fan, m)[step]);
+    if constexpr (Writes) {
+      const int index = step * fan.pitch() + ray;
+      const Int later = (lane_index() + (index + kAhead * fan.pitch())) * 4;
+      prefetch(fan.heads, later);
+      store_mix(fan.heads, index, means, sum.head_weights);
+      if (step >= fan.tail_steps) continue;
+      prefetch(fan.tails, later);
+      store_mix(fan.tails, index, means, sum.tail_weights);
     }
-  }
-  for (int m = 0; !Second && m < kTerms; ++m) {
-    for (int c = 0; c < 4; ++c) store(means_of(fan, block, m, c) + run.x, means[m].v[c]);
-  }
-}
-
-template <bool Second>
-TYNDALL_FN void run_pass(const ScanBlocks<Second>& pass, const Run& run) {
-  int index = 0;
-  int block = run.y;
-  while (block >= pass.sum.fans[index].blocks) block -= pass.sum.fans[index++].blocks;
-  // A copy, which the stores cannot be feared to change.
-  const Fan fan = pass.sum.fans[index];
-  if (run.x < fan.rays) scan_block<Second>(pass.sum, fan, block, run);
-}
-
-TYNDALL_FN void run_pass(const CarryMeans& pass, const Run& run) {
-  const Fan& fan = pass.sum.fans[run.y / kTerms];
-  if (run.x >= fan.rays) return;
-  const int term = run.y % kTerms;
-  Float4 carried = no_light();
-  for (int block = 0; block < fan.blocks; ++block) {
-    const float kept = 1 - rates_of(fan, term)[fan.blocks * Fan::kBlock + block];
-    Float4 added;
-    for (int c = 0; c < 4; ++c) added.v[c] = load(means_of(fan, block, term, c) + run.x);
-    for (int c = 0; c < 4; ++c) store(means_of(fan, block, term, c) + run.x, carried.v[c]);
-    add_scaled(added, carried, kept);
-    carried = added;
   }
 }
 
@@ -137,7 +122,13 @@ TYNDALL_FN void look_up(const RaySum& sum, const Fan& fan, const PixelRay& ray, 
   const Float step = clamp((along - static_cast<float>(fan.first)) * static_cast<float>(fan.sign), 0.F, last);
   const Between side =
       between(max((across - fan.across - aside / length * (last - step)) / fan.spacing, 0.F), fan.rays - 1);
-  Float4 found = blend_records(fan.heads, to_int(step) * fan.rays + side.pixel, 1, side.fraction);
+  // Each pixel of a row is in a cache line of its own in a level fan, and the rows below will want the next.
+  const auto on_ray = [&](float* records, Int at) TYNDALL_LAMBDA {
+    const Int index = at * fan.pitch() + side.pixel;
+    if (!fan.vertical) prefetch(records, (index + 6) * 4);
+    return blend_records(records, index, 1, side.fraction);
+  };
+  Float4 found = on_ray(fan.heads, to_int(step));
 
   // A ray that ends outside the picture has no tail.
   const Float end = step - length;
@@ -145,11 +136,9 @@ TYNDALL_FN void look_up(const RaySum& sum, const Fan& fan, const PixelRay& ray, 
                    (across + aside < static_cast<float>(breadth_of(fan, sum.picture) + 2));
   if (fan.tail_steps > 1 && any(cut)) {
     const Between ending = between(max(end, 0.F), fan.tail_steps - 1);
-    const Int index = ending.pixel * fan.rays + side.pixel;
     // Past a source the means fall as 1 / radius, so it is their product with the radius that is blended.
     const Float fraction = ending.fraction * (1.F + (1.F - ending.fraction) / max(fan.radius + end, 1.F));
-    const Float4 tail = lerp(blend_records(fan.tails, index, 1, side.fraction),
-                             blend_records(fan.tails, index + fan.rays, 1, side.fraction), fraction);
+    const Float4 tail = lerp(on_ray(fan.tails, ending.pixel), on_ray(fan.tails, ending.pixel + 1), fraction);
     for (int c = 0; c < 4; ++c) found.v[c] = found.v[c] - where(cut, tail.v[c]);
   }
   for (int c = 0; c < 4; ++c) result.v[c] = select(chosen, max(found.v[c], 0.F), result.v[c]);

@@ -89,9 +89,12 @@ void add_fan(const Focus& focus, bool vertical, int sign, RaySum& sum) {
   // Rays crowd toward a centre that is near. Those that hardly do must be closer to begin with.
   fan.spacing = near > far / 2 ? 0.5F : 1.F;
   fan.across = single(std::floor(aside + low * far) - 1);
-  fan.rays = (static_cast<int>((aside + high * far - fan.across) / fan.spacing) + 18) / 16 * 16;
+  fan.rays = (static_cast<int>((aside + high * far - fan.across) / fan.spacing + 2) / Fan::kBundle + 1) * Fan::kBundle;
   fan.slope = single((fan.across - aside) / far);
   fan.spread = single(fan.spacing / far);
+  // No pixel's ray crosses an edge that the centre is within, so the rays beside it must not see the border there.
+  fan.least = aside < 0 ? -1.F : 0.F;
+  fan.most = single(aside > breadth - 1 ? breadth : breadth - 1);
 }
 
 }  // namespace

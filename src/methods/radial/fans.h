@@ -24,7 +24,8 @@ struct Canvas {
 
 // The rays that run most nearly along one axis, one way. Each step is a whole pixel along it.
 struct Fan {
-  static constexpr int kBlock = 64;  // steps that are scanned as one
+  static constexpr int kBlock = 64;   // steps that are scanned as one
+  static constexpr int kBundle = 16;  // rays: the widest vector
 
   bool vertical = false;
   int sign = 1;
@@ -33,14 +34,18 @@ struct Fan {
   int last = 0;      // step
   int blocks = 0;
   int tail_steps = 0;  // that any ray ends on
-  int rays = 0;        // in whole vectors
+  int rays = 0;        // in whole bundles
   // Ray i crosses the last step at across + i spacing, with the slope slope + i spread.
   float across = 0, spacing = 1, slope = 0, spread = 0;
+  float least = 0, most = 0;  // to which samples are held, across the picture
 
   float* heads = nullptr;  // records, by step and ray
   float* tails = nullptr;
-  float* means = nullptr;  // by block, term, channel and ray
-  float* rates = nullptr;  // by term and step
+  float* means = nullptr;  // by block, term, channel and ray, where blocks are scanned side by side
+  float* rates = nullptr;  // by term, for each step and then for each block
+
+  // An odd number of cache lines, so that a ray's records do not compete for one set.
+  [[nodiscard]] constexpr int pitch() const { return rays + 4; }
 };
 
 // Evenly spaced samples along a ray, at shares of its length.

@@ -39,15 +39,8 @@ struct RateSteps {
   RaySum sum;
 };
 
-// Over the rays, with a row for each block of each fan. The first scan leaves what each block adds to the means. Once
-// those are carried, the second writes the heads and tails.
-template <bool Second>
-struct ScanBlocks {
-  RaySum sum;
-};
-
-// Over the rays, with a row for each term of each fan: the means become those at the start of each block.
-struct CarryMeans {
+// Over the steps, with a row for each bundle of each fan: writes the heads and tails. Each back end has its own loops.
+struct ScanFans {
   RaySum sum;
 };
 
@@ -87,8 +80,7 @@ struct AddRays {
 };
 
 struct RadialPass {
-  std::variant<Occlude, Shrink, RateSteps, ScanBlocks<false>, CarryMeans, ScanBlocks<true>, SumRays, BlurRays, AddRays>
-      step;
+  std::variant<Occlude, Shrink, RateSteps, ScanFans, SumRays, BlurRays, AddRays> step;
 };
 
 }  // namespace tyndall
