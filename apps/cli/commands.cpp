@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <iomanip>
+#include <sstream>
 
 #include "console.h"
 #include "io/tools/check.h"
@@ -46,11 +48,9 @@ bool render(const ShotOptions& options) {
 }
 
 bool rays(ShotOptions options) {
-  // As TOML, lest a name read as a number.
-  std::string name;
-  for (const char letter : options.path.string())
-    name += (letter == '"' || letter == '\\' ? "\\" : "") + std::string{letter};
-  options.overrides.insert(options.overrides.begin(), {"plate.image=\"" + name + "\"", "rays"});
+  std::ostringstream plate;
+  plate << "plate.image=" << std::quoted(options.path.string());
+  options.overrides.insert(options.overrides.begin(), {plate.str(), "rays"});
   const auto source = [&] { return io::ShotSource("rays", "render.method = 'radial'", options.overrides); };
   std::ranges::copy(io::meter_rays(source(), options.batch.job), std::back_inserter(options.overrides));
   return render_source(source(), options.batch);

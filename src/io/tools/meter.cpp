@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "scene/radial_inputs.h"
@@ -27,7 +28,7 @@ std::vector<double> levels_of(const ImageView& image) {
 double threshold_for(std::vector<double> levels) {
   const auto highlights = levels.begin() + static_cast<std::ptrdiff_t>(levels.size() * 199 / 200);
   std::ranges::nth_element(levels, highlights);
-  return 0.7 * std::min(*highlights, 1.);
+  return 0.8 * std::min(*highlights, 1.);
 }
 
 // The gain at which the light lifts the picture by a set share of a display's range, on average.
@@ -67,6 +68,9 @@ std::vector<Override> meter_rays(const ShotSource& source, Job job) {
     metered.push_back({fmt::format("rays.threshold={}", *rays.threshold), "rays"});
   }
   if (exposed) return metered;
+  // A broad source, such as a clipped sky, makes only a veil unless something breaks it up.
+  if (!metered.empty() && document.find("rays.shimmer.strength") == nullptr)
+    metered.push_back({"rays.shimmer.strength=0.5", "rays"});
 
   // The exposure is not to undo these controls.
   rays.brightness = rays.brightness > 0 ? 1 : 0;

@@ -86,8 +86,9 @@ void add_fan(const Focus& focus, bool vertical, int sign, RaySum& sum) {
   fan = {vertical, sign, entry + sign * skipped, single(entry_radius + skipped), length - 1 - skipped};
   fan.blocks = fan.last / Fan::kBlock + 1;
   fan.tail_steps = static_cast<int>(std::clamp(fan.last - far * focus.density + 3, 0., fan.last + 1.));
-  // Rays crowd toward a centre that is near. Those that hardly do must be closer to begin with.
-  fan.spacing = near > far / 2 ? 0.5F : 1.F;
+  // Rays crowd toward the centre, which keeps them sharp. Those that stop well short of it must be closer to begin
+  // with.
+  fan.spacing = single(std::clamp(std::min(1 - near / far, (1 + focus.density) / 2), 0.5, 1.));
   fan.across = single(std::floor(aside + low * far) - 1);
   fan.rays = (static_cast<int>((aside + high * far - fan.across) / fan.spacing + 2) / Fan::kBundle + 1) * Fan::kBundle;
   fan.slope = single((fan.across - aside) / far);
