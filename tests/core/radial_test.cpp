@@ -242,7 +242,9 @@ TEST_P(Rays, AWhiteCardThatHidesTheSunAddsNothing) {
   rays.disc = {0.1, 3};
   EXPECT_EQ(mean(render()), 0);
   rays.sky_distance = 0.5;
-  EXPECT_GT(mean(render()), 0.1);
+  rays.disc = {};
+  rays.threshold = {};
+  EXPECT_EQ(occlusion().at(50, 30), 1);
 }
 
 TEST_P(Rays, TheDiscHasItsSizeAndBrightness) {

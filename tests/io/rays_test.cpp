@@ -36,6 +36,14 @@ TEST_F(RaysCommand, MetersDimAndBrightPicturesAlike) {
   }
 }
 
+TEST_F(RaysCommand, AddsShimmerOnlyWhereNothingIsSet) {
+  const auto changes = [](const std::string& command) {
+    return red_at(command, 40, 33) != red_at(command + " --set rays.shimmer.strength=0", 40, 33);
+  };
+  EXPECT_TRUE(changes("rays lamp.exr"));
+  EXPECT_FALSE(changes("rays lamp.exr --threshold 0"));
+}
+
 TEST_F(RaysCommand, TakesMitchellsControls) {
   const std::string command =
       "rays lamp.exr --center -.5,0.5 --exposure .5 --decay 0.25 --density 0.1 --weight 2 --samples 2 --threshold 0 "
