@@ -10,6 +10,7 @@ add_library(tyndall_core STATIC
   backends/cpu/shadow_volume_kernels.cpp
   methods/billboard/placement.cpp
   methods/epipolar/rings.cpp
+  methods/radial/fans.cpp
   methods/shadow_volume/prisms.cpp
   optics/air.cpp
   optics/beam.cpp
@@ -24,6 +25,7 @@ add_library(tyndall_core STATIC
   render/gpu_renderer.cpp
   render/maps.cpp
   render/preview.cpp
+  render/radial.cpp
   render/rays.cpp
   render/renderer.cpp
   render/shadow_volumes.cpp
@@ -32,6 +34,7 @@ add_library(tyndall_core STATIC
   scene/billboard_table.cpp
   scene/light_table.cpp
   scene/parameters.cpp
+  scene/radial_table.cpp
   scene/scene_table.cpp
   scene/validate.cpp)
 target_include_directories(tyndall_core PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -5,10 +5,13 @@
 
 #include <algorithm>
 #include <chrono>
+#include <iomanip>
+#include <sstream>
 
 #include "console.h"
 #include "io/tools/check.h"
 #include "io/tools/check_picture.h"
+#include "io/tools/meter.h"
 #include "io/tools/wedge.h"
 
 namespace tyndall::cli {
@@ -23,6 +26,12 @@ void wedge(const ShotOptions& options, bool with_verdicts) {
                    });
 }
 
+bool render_source(const io::ShotSource& source, const io::Batch& batch) {
+  Progress progress(source.frames().size());
+  io::render_frames(source, batch, [&](const io::FrameResult& result) { progress.add(result); });
+  return progress.finish();
+}
+
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
@@ -35,10 +44,16 @@ bool render(const ShotOptions& options) {
     wedge(options, false);
     return true;
   }
-  const io::ShotSource source(options.path, options.overrides);
-  Progress progress(source.frames().size());
-  io::render_frames(source, options.batch, [&](const io::FrameResult& result) { progress.add(result); });
-  return progress.finish();
+  return render_source(io::ShotSource(options.path, options.overrides), options.batch);
+}
+
+bool rays(ShotOptions options) {
+  std::ostringstream plate;
+  plate << "plate.image=" << std::quoted(options.path.string());
+  options.overrides.insert(options.overrides.begin(), {plate.str(), "rays"});
+  const auto source = [&] { return io::ShotSource("rays", "render.method = 'radial'", options.overrides); };
+  std::ranges::copy(io::meter_rays(source(), options.batch.job), std::back_inserter(options.overrides));
+  return render_source(source(), options.batch);
 }
 
 void check(ShotOptions options) {
@@ -46,6 +61,8 @@ void check(ShotOptions options) {
   if (outputs.empty()) outputs.emplace_back(options.path.stem().string() + ".check.png");
   // A blurred light is many, and its shadow map fits none of them.
   options.overrides.push_back({"sequence.shutter=0", "check"});
+  // What is checked is the depth pass and the camera, which the radial method may leave unread.
+  options.overrides.push_back({"render.method=epipolar", "check"});
   if (options.wedges.empty()) {
     const io::Shot shot(options.path, Pass::light, options.overrides);
     io::check_outputs(outputs, shot.inputs());

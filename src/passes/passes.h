@@ -266,10 +266,10 @@ struct RadialPass;
 struct BillboardPass;
 struct VolumePass;
 
-using GridPass =
-    std::variant<CountLayers, DecodeShadow, ProjectFromLens, FillFromLens, BoundTiles, FilterPenumbra, FindColor,
-                 DecodeCookie, DecodeDepth, HideSampled, MeasureTiles, ChooseRays, FillTiles, Transfer, SurveyDepth,
-                 MarkEdges, PackJumps, GuessCoverage, FindCoverage, BlendEdges, Background, SampledBackground, Splash, MeanDepth, CoarsenDepth,
-                 CoarsenLight, RefineLight, const RadialPass*, const BillboardPass*, const VolumePass*>;
+using GridPass = std::variant<CountLayers, DecodeShadow, ProjectFromLens, FillFromLens, BoundTiles, FilterPenumbra,
+                              FindColor, DecodeCookie, DecodeDepth, HideSampled, MeasureTiles, ChooseRays, FillTiles,
+                              Transfer, SurveyDepth, MarkEdges, PackJumps, GuessCoverage, FindCoverage, BlendEdges,
+                              Background, SampledBackground, Splash, MeanDepth, CoarsenDepth, CoarsenLight, RefineLight,
+                              const RadialPass*, const BillboardPass*, const VolumePass*>;
 
 }  // namespace tyndall

@@ -77,6 +77,7 @@ struct Setup {
   ColorSource image;
   DepthSource depth;
   std::string stripes;
+  DepthSource ray_matte;
   Pair size = {1920, 1080};
   std::optional<double> ground;
   UpAxis up = UpAxis::none;
