@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Tyndall VERSION 0.2.0 DESCRIPTION "Volumetric light for rendered pictures" LANGUAGES CXX)
+project(Tyndall VERSION 0.3.0 DESCRIPTION "Volumetric light for rendered pictures" LANGUAGES CXX)
 
 option(TYNDALL_BUILD_TESTS "Build the tests and benchmarks" OFF)
 option(TYNDALL_CUDA "Build the CUDA back end, where nvcc is found" ON)
@@ -22,7 +22,9 @@ if(TYNDALL_CUDA)
 endif()
 if(CMAKE_CUDA_COMPILER AND TYNDALL_CUDA)
   # Turing to Blackwell, and PTX for what comes after. Code for 80 runs on 86 and 89 too.
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 100-real 120-real CACHE STRING "The GPUs to compile for")
+  if(NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 100-real 120-real CACHE STRING "The GPUs to compile for")
+  endif()
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
   enable_language(CUDA)
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake 3.25.1 does not know it.

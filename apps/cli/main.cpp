@@ -61,7 +61,7 @@ void add_render_options(CLI::App& command, Arguments& arguments) {
 void add_shot_options(CLI::App& command, Arguments& arguments) {
   command.add_option("shot", arguments.shot, "The shot file")->required()->type_name("FILE");
   command.add_option("--frames", arguments.frames, "Such as 3, 1-10 or 1-10x2, with commas between")->type_name("LIST");
-  command.add_option("--method", arguments.method, "epipolar (the default), march or radial");
+  command.add_option("--method", arguments.method, "epipolar (the default), march, shadow_volume, radial or billboard");
   add_render_options(command, arguments);
   command.add_option("--vector-target", arguments.job.vector_target, "The instruction set; the first by default")
       ->check(CLI::IsMember(vector_targets()));
@@ -84,7 +84,7 @@ void add_pass(CLI::App& command, Arguments& arguments) {
 
 void add_rays_options(CLI::App& command, Arguments& arguments) {
   command.add_option("image", arguments.shot, "The picture")->required()->type_name("FILE");
-  add_outputs(command, arguments, "An EXR, PNG, JPEG, TIFF or DPX file; may be repeated")->required();
+  add_outputs(command, arguments, "An EXR, PNG, JPEG, TIFF, DPX or TGA file; may be repeated")->required();
   command
       .add_option("--center", arguments.rays["center"],
                   "Shares of the frame from its top left; by default, the brightest source")
@@ -138,7 +138,7 @@ int run(int argc, char** argv) {
 
   CLI::App& render_command = *app.add_subcommand("render", "Add a shot's light to its plate");
   add_outputs(render_command, arguments,
-              "An EXR, PNG, JPEG, TIFF or DPX file, or a sequence such as out.####.exr; may be repeated")
+              "An EXR, PNG, JPEG, TIFF, DPX or TGA file, or a sequence such as out.####.exr; may be repeated")
       ->required();
   add_pass(render_command, arguments);
   render_command.add_option("--layers", arguments.layers, "Layers to add to an EXR, with commas between")

@@ -22,15 +22,24 @@ struct Depths {
   }
 };
 
-// Divides blockers about their mean. for_each(tap) calls tap(share, nearness) for each, and the shares sum to 1.
+// Divides blockers halfway between the nearest and the farthest. About their mean, a surface that most of them show
+// would be cut in two, and the rest lost in its farther half. for_each(tap) calls tap(share, nearness) for each, and
+// the shares sum to 1.
 template <class ForEach>
 TYNDALL_FN Depths two_layers(ForEach for_each) {
   Float mean = 0.F;
-  for_each([&](Float share, Float nearness) TYNDALL_LAMBDA { mean += share * nearness; });
+  Float least = kSkyDepth;
+  Float most = -kSkyDepth;
+  for_each([&](Float share, Float nearness) TYNDALL_LAMBDA {
+    mean += share * nearness;
+    least = min(least, select(share > 1e-3F, nearness, kSkyDepth));
+    most = max(most, select(share > 1e-3F, nearness, -kSkyDepth));
+  });
+  const Float middle = 0.5F * (least + most);
   Float near_share = 0.F;
   Float above = 0.F;
   for_each([&](Float share, Float nearness) TYNDALL_LAMBDA {
-    const Float part = where(nearness > mean, share);
+    const Float part = where(nearness > middle, share);
     near_share += part;
     above += part * (nearness - mean);
   });

@@ -59,7 +59,7 @@ TYNDALL_FN void for_each_lattice_tap(const ShadowMap& map, const Texel& centre, 
   const float share = 1 / static_cast<float>(runs);
   for (int i = 0; i < runs; ++i) {
     const float along = (static_cast<float>(i) + 0.5F) * share;
-    const float turns = static_cast<float>(i - runs / 2) * 0.61803399F + 0.809017F;
+    const float turns = (static_cast<float>(i) - 0.5F * static_cast<float>(runs)) * 0.61803399F + 0.809017F;
     const Int x = to_int(centre.x + (map.softness * (2 * (turns - floorf(turns)) - 1) - 1.5F));
     const Int y = to_int(centre.y + map.softness * (2 * along - 1));
     const Float4 texels = gather4(map.texels, y * map.stride + x);

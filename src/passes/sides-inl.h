@@ -24,10 +24,10 @@ struct Witness {
 };
 
 // Weighted sums over one side's witnesses.
-struct Tally {
+struct ColorSums {
   Float weight, coverage, squares;
 
-  TYNDALL_FN Tally() : weight(1e-20F), coverage(0.F), squares(0.F) {}
+  TYNDALL_FN ColorSums() : weight(1e-20F), coverage(0.F), squares(0.F) {}
 
   TYNDALL_FN void add(Float its_weight, Float its_coverage, Float its_square) {
     weight += its_weight;
@@ -39,7 +39,7 @@ struct Tally {
 // The window, and last a side's neighbour that is outside it.
 struct Witnesses {
   Witness each[kWindowArea + 1];
-  Tally near, far;
+  ColorSums near, far;
 
   TYNDALL_FN Witnesses() {}  // NOLINT(modernize-use-equals-default): a default has no vector target
 
@@ -119,7 +119,7 @@ struct Side {
   Float4 color;
   Float darkest, brightest;  // of sum_of() their colours
 
-  TYNDALL_FN Side(const Tally& tally, Float expected_coverage)
+  TYNDALL_FN Side(const ColorSums& tally, Float expected_coverage)
       : share(square(expected_coverage)),
         scale(share / tally.weight),
         coverage(tally.coverage / tally.weight),

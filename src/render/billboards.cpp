@@ -16,13 +16,13 @@ namespace {
 double mean_depth(Backend& backend, const Scene& scene) {
   const double far = std::clamp(scene.medium.far, 1e-6, 1e9);
   const DepthImage depth{scene.plate.depth.image, camera_depth_decoder(scene)};
-  run_step(backend, SurveyDepth{depth, single(far), backend.make_counters(2)},
-           {0, 0, SurveyDepth::kSide, SurveyDepth::kSide});
+  run_step(backend, AverageDepth{depth, single(far), backend.make_counters(2)},
+           {0, 0, AverageDepth::kSide, AverageDepth::kSide});
   const std::span<const int> sums = backend.read_counters();
-  return std::exp((1. * sums[1] / SurveyDepth::kPerLog + std::log(std::min(far / 2, 20.))) / (sums[0] + 1));
+  return std::exp((1. * sums[1] / AverageDepth::kPerLog + std::log(std::min(far / 2, 20.))) / (sums[0] + 1));
 }
 
-Extent extent_of(Backend& backend, const Scene& scene) {
+SceneScale extent_of(Backend& backend, const Scene& scene) {
   const Billboards& all = scene.billboards;
   const double ahead = all.ahead ? *all.ahead : mean_depth(backend, scene);
   const Frustum camera(scene);
@@ -167,7 +167,7 @@ SheetMaps make_maps(Backend& backend, int count, int resolution) {
 
 BillboardSet::BillboardSet(Backend& backend, const Scene& scene, const float* worley)
     : backend_(&backend), scene_(&scene), first_sheets_{0} {
-  const Extent extent = extent_of(backend, scene);
+  const SceneScale extent = extent_of(backend, scene);
   const Viewpoint view(scene);
   const Pose eye(scene.camera.matrix);
   std::vector<Sheet> sheets;

@@ -260,7 +260,9 @@ class Frame {
     for (std::size_t i = 0; i < emitters_.size(); ++i) {
       if (gathering.group == nullptr || emitters_[i].source.light.group == *gathering.group) chosen.push_back(i);
     }
-    const std::size_t crew = preview_ ? 1 : std::min(backend_.crew_for(rays_), chosen.size());
+    // Shadow volumes use the threads themselves, and the caller's may not nest.
+    const std::size_t crew =
+        preview_ || settings_.method == Method::shadow_volume ? 1 : std::min(backend_.crew_for(rays_), chosen.size());
     if (crew > 1) return gather_by_crew(gathering, chosen, crew);
     if (preview_) preview_->clear();
     for (const std::size_t index : chosen) add_emitter(backend_, index, gathering);

@@ -80,14 +80,14 @@ void add_bloom(Backend& backend, const Scene& scene, const ImageView& light, con
   for (MutableImageView& level : levels) {
     level.data = memory;
     memory += level.row_stride * level.height;
-    run_step(backend, Shrink{finer, level}, whole(level));
+    run_step(backend, Halve{finer, level}, whole(level));
     finer = level.read_only();
   }
   for (std::size_t i = levels.size() - 1; i > 0; --i) {
     const float share = single(std::min(octaves - static_cast<double>(i), 1.));
-    run_step(backend, Enlarge{levels[i].read_only(), levels[i - 1], share}, whole(levels[i - 1]));
+    run_step(backend, AddDoubled{levels[i].read_only(), levels[i - 1], share}, whole(levels[i - 1]));
   }
-  run_step(backend, Enlarge{levels[0].read_only(), target, single(scene.bloom.strength / octaves)}, region);
+  run_step(backend, AddDoubled{levels[0].read_only(), target, single(scene.bloom.strength / octaves)}, region);
 }
 
 }  // namespace tyndall

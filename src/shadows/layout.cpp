@@ -136,7 +136,13 @@ class Planner {
     Plan plan = cover(window, window,
                       resolution_ > 0 ? extent(window) / resolution_ : std::max(extent(window) / 1024, spread / 200));
     plan.opening = &opening;
-    // In the margin, a slanting wall may reach back past the map's own plane.
+    // In the margin, a slanting wall reaches back toward the light. The map starts before all of it, if it can.
+    for (int k = 0; k < 4 && !is_bounded(light_); ++k) {
+      const Double3 corner =
+          picture_.point_at({k % 2 == 0 ? window.low[0] : window.high[0], k < 2 ? window.low[1] : window.high[1], 0});
+      plan.zone.setback =
+          std::max(plan.zone.setback, size - RayGrid::Ray{corner, picture_.pose.forward}.crossing(behind));
+    }
     fence(plan, {behind, frustum_of(light_, plan.zone).beyond(0)});
     return plan;
   }

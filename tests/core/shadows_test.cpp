@@ -146,7 +146,7 @@ TEST_F(Cast, ASoftSunThroughASlantingWindowLightsOnlyItsShaft) {
   light() = {.type = LightType::sun, .matrix = look_at({-6, 4, -2}, {}), .angle = 5, .outside = Outside::lit};
   Card window{{-3, 0, -5}, {0, 0, -2}, {0, 2, 0}, {}, {1, 1, 1}};
   const Picture plain = render_light(cast({.openings = {window}}));
-  EXPECT_GT(plain.centre(), 0.005);
+  EXPECT_GT(plain.at(kSide / 2, kSide / 2 + 6), 0.005);
   for (int x = 0; x < kSide; ++x) {
     for (int y = 0; y < 15; ++y) EXPECT_LT(plain.at(x, y), 1e-6) << x << ", " << y;
   }
@@ -436,13 +436,13 @@ TEST_P(ShadowVolume, OfAMapMeetsTheBarWithEveryOtherControl) {
     dressed.lights[0].reach = 20;
     dressed.medium.noise.low.strength = 0.7;
     dressed.plate.samples = samples;
-    dressed.lights[0].shadow.image = shot.keep(set.shadow_map(light(), 1500, 1500));
+    dressed.lights[0].shadow.image = shot.keep(set.shadow_map(light(), 3000, 3000));
     const Picture want = render_light(dressed, {.method = Method::march});
     std::array<Set, 2> halves;
     for (std::size_t i = 0; i < set.boxes.size(); ++i) halves.at(i % 2).boxes.push_back(set.boxes[i]);
     occlude(halves[0]);
     dressed.lights[0].occluders = triangles;
-    dressed.lights[0].shadow.image = shot.keep(halves[1].shadow_map(light(), 1500, 1500));
+    dressed.lights[0].shadow.image = shot.keep(halves[1].shadow_map(light(), 3000, 3000));
     EXPECT_TRUE(meets_bar(render_light(dressed, settings, job).view(), want.view()));
   }
 }

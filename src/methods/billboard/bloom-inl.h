@@ -18,7 +18,7 @@ TYNDALL_FN void add_taps(const ImageView& image, Int x, int y, Float share, Floa
 }
 
 // The filter is 1, 3, 3, 1 each way. A box would make a sparkle's glow jump as it moves.
-TYNDALL_FN void run_pass(const Shrink& pass, const Run& run) {
+TYNDALL_FN void run_pass(const Halve& pass, const Run& run) {
   const auto share = [](int i) TYNDALL_LAMBDA { return i % 3 == 0 ? 0.125F : 0.375F; };
   const Int left = (to_int(run.columns()) << 1) - 1;
   Float4 sum{{0.F, 0.F, 0.F, 0.F}};
@@ -28,7 +28,7 @@ TYNDALL_FN void run_pass(const Shrink& pass, const Run& run) {
   store_colors(pass.to, run, sum);
 }
 
-TYNDALL_FN void run_pass(const Enlarge& pass, const Run& run) {
+TYNDALL_FN void run_pass(const AddDoubled& pass, const Run& run) {
   const Int x = to_int(run.columns());
   Float4 sum{{0.F, 0.F, 0.F, 0.F}};
   // The coarse pixel that holds this one, and the next on the side that it lies toward.

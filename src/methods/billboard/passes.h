@@ -51,7 +51,7 @@ struct AddDust {
 };
 
 // Over a grid that is spread across the frame: counts the surfaces, and after them sums their depths' logarithms.
-struct SurveyDepth {
+struct AverageDepth {
   static constexpr int kSide = 48;
   static constexpr float kPerLog = 4096;
   DepthImage depth;
@@ -145,21 +145,21 @@ struct HideShare {
 };
 
 // Over `to`, which is half as large as the packed RGB that it is blurred from.
-struct Shrink {
+struct Halve {
   ImageView from;
   MutableImageView to;
 };
 
 // Over `to`, which is twice as large as the packed RGB that is added to it.
-struct Enlarge {
+struct AddDoubled {
   ImageView from;
   MutableImageView to;
   float gain = 1;
 };
 
 struct BillboardPass {
-  std::variant<MakeWorley, MakeRepeating, AddDust, SurveyDepth, LightSheets, BinQuads, DrawQuads, HideShare, Shrink,
-               Enlarge>
+  std::variant<MakeWorley, MakeRepeating, AddDust, AverageDepth, LightSheets, BinQuads, DrawQuads, HideShare, Halve,
+               AddDoubled>
       step;
 };
 

@@ -52,7 +52,7 @@ struct Stand {
 
 class Placer {
  public:
-  Placer(const Scene& scene, const Light& light, const Extent& extent)
+  Placer(const Scene& scene, const Light& light, const SceneScale& extent)
       : scene_(scene),
         all_(scene.billboards),
         light_(light),
@@ -190,7 +190,7 @@ class Placer {
 
 }  // namespace
 
-std::vector<PlacedBeam> place_beams(const Scene& scene, const Light& light, const Extent& extent) {
+std::vector<PlacedBeam> place_beams(const Scene& scene, const Light& light, const SceneScale& extent) {
   const auto is_lit_by = [&](const std::string& name) { return name.empty() || light.answers_to(name); };
   const Placer placer(scene, light, extent);
   std::vector<PlacedBeam> beams;

@@ -18,12 +18,12 @@ struct PlacedBeam {
 };
 
 // The scale of a scene.
-struct Extent {
+struct SceneScale {
   double size = 0;
   double ahead = 0;
 };
 
 // A light's beams: those placed by hand, then those scattered. Each depends on the scene's time and on no other.
-std::vector<PlacedBeam> place_beams(const Scene& scene, const Light& light, const Extent& extent);
+std::vector<PlacedBeam> place_beams(const Scene& scene, const Light& light, const SceneScale& extent);
 
 }  // namespace tyndall

@@ -11,15 +11,16 @@
 
 TYNDALL_KERNELS_BEGIN
 
-TYNDALL_FN void run_pass(const SurveyDepth& pass, const Run& run) {
-  const auto spread_over = [](int size, int i) TYNDALL_LAMBDA { return (2 * i + 1) * size / (2 * SurveyDepth::kSide); };
+TYNDALL_FN void run_pass(const AverageDepth& pass, const Run& run) {
+  const auto spread_over = [](int size, int i)
+                               TYNDALL_LAMBDA { return (2 * i + 1) * size / (2 * AverageDepth::kSide); };
   const ImageView& image = pass.depth.image;
   for (int i = run.x; i < run.x + run.count; ++i) {
     const Float depth = load_depths(pass.depth, {spread_over(image.width, i), spread_over(image.height, run.y), 1});
     if (first_lane(depth) >= kSkyDepth) continue;
     // Whole numbers sum to the same in any order.
     add_to(pass.sums, 1);
-    add_to(pass.sums + 1, static_cast<int>(first_lane(log(clamp(depth, 1e-6F, pass.far))) * SurveyDepth::kPerLog));
+    add_to(pass.sums + 1, static_cast<int>(first_lane(log(clamp(depth, 1e-6F, pass.far))) * AverageDepth::kPerLog));
   }
 }
 

@@ -60,13 +60,13 @@ class OpenAir {
 };
 
 // A gap this small a share of its distance is the rounding between two faces that meet.
-inline constexpr float kCrack = 1 + 2e-6F;
+TYNDALL_FN Float past_crack(Float t) { return t * (1 + 2e-6F) + 1e-20F; }
 
 // Takes a ray's shadows in order, and adds the air between them.
 template <int Channels>
 TYNDALL_FN void pass_shadow(OpenAir<Channels>& air, Float& done, Float start, Float end) {
   const Mask shadowed = start < end;
-  const Mask gap = shadowed & (start > done * kCrack);
+  const Mask gap = shadowed & (start > past_crack(done));
   if (any(gap)) air.add(done, select(gap, start, done));
   done = select(shadowed, max(done, end), done);
 }

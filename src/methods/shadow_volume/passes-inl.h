@@ -26,12 +26,12 @@ class ShadowUnion {
   // No later shadow starts before `settled`.
   TYNDALL_FN void add(Span shadow, Float settled) {
     const Mask wanted = (shadow.start < shadow.end) & (shadow.start < limit) & (shadow.end > done);
-    const Mask follows = wanted & (shadow.start <= done * kCrack);
+    const Mask follows = wanted & (shadow.start <= past_crack(done));
     done = select(follows, shadow.end, done);
     Mask homeless = wanted & !follows;
     if (!any(homeless)) return;
     for (Span& slot : slots_) {
-      const Mask meets = homeless & (shadow.start <= slot.end * kCrack) & (slot.start <= shadow.end * kCrack);
+      const Mask meets = homeless & (shadow.start <= past_crack(slot.end)) & (slot.start <= past_crack(shadow.end));
       shadow = {select(meets, min(shadow.start, slot.start), shadow.start),
                 select(meets, max(shadow.end, slot.end), shadow.end)};
       clear(slot, meets);
@@ -67,7 +67,7 @@ class ShadowUnion {
   }
 
   TYNDALL_FN void add_air(Float end) {
-    const Mask gap = end > done * kCrack;
+    const Mask gap = end > past_crack(done);
     if (any(gap)) add_between_columns(air_, min(done, limit), select(gap, end, min(done, limit)));
     done = max(done, end);
   }
