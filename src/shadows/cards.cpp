@@ -125,7 +125,8 @@ class Sheet {
   // Its depth, brought so far toward the light that no filter finds lit air behind it.
   [[nodiscard]] float sealed(int x, int y, const Hit& hit, double blur) const {
     const double slope = std::abs(dot(card_.normal(), grid_.ray(x, y).direction));
-    return std::max(single(hit.depth - (blur + 1) * grid_.texel(hit.depth) / slope - 1e-5 * hit.depth), kNearestDepth);
+    return single(hit.depth -
+                  std::min((blur + 1) * grid_.texel(hit.depth) / slope + 1e-5 * hit.depth, 0.5 * hit.depth));
   }
 
  private:
@@ -209,7 +210,8 @@ std::vector<MapLayer> cast_cards(const RayGrid& grid, Bitmap depth, std::span<co
     for (const Card& card : openings) sheets.emplace_back(card, grid, true);
     Sheet& own = sheets[opening - openings.data()];
     if (own.classify(penumbrae) != Sheet::Kind::stencil) gels.push_back(own);
-    wall_in(own, sheets, blur, depth.pixels());
+    // A penumbra's pyramid sees a slanting wall only coarsely.
+    wall_in(own, sheets, blur + (penumbrae ? 0.03 * std::max(grid.width, grid.height) : 0), depth.pixels());
   }
   const std::size_t first_card = gels.size();
   for (const Card& card : cards) {

@@ -226,6 +226,7 @@ TEST_P(Splash, KeepsEachSurfacesNormalAtSilhouettes) {
       return x >= 20 && x < 20 + width && y > 15 && y < 50 ? 3 : -10 / dot(pixel_ray(scene, x, y), normal);
     }));
     set_sun({1, 1, 2}, 100);
+    scene.plate.edges = width == 1 ? Edges::hard : Edges::smooth;  // A wire's ends would be blended.
     expect_splash([&](Point p) {
       if (p.z != -3) return lambert(p, normal);
       return lambert(p, {0, 0, 1});

@@ -110,6 +110,8 @@ TYNDALL_FN void add_between_prisms(OpenAir<Channels>& air, const PrismLists& lis
   const int stop = std::bit_cast<int>(lists.starts[tile + 1]);
   while (any(span.start < span.end)) {
     ShadowUnion<Channels> shadows(air, span);
+    // Neighbouring triangles come one after another, and are joined here at little cost.
+    Span run{kSkyDepth, 0.F};
     for (int i = first; i < stop; ++i) {
       const Prism& prism = lists.prisms[std::bit_cast<int>(lists.entries[2 * i])];
       Float enters = kSkyDepth;
@@ -123,8 +125,16 @@ TYNDALL_FN void add_between_prisms(OpenAir<Channels>& air, const PrismLists& lis
       if (!any(leaves < enters)) continue;
       const Float settled = distance_at(air.ray, lists.entries[2 * i + 1]);
       if (all((settled >= shadows.limit) | (shadows.done >= shadows.limit))) break;
-      shadows.add({distance_at(air.ray, enters), distance_at(air.ray, leaves)}, settled);
+      const Span next{distance_at(air.ray, enters), distance_at(air.ray, leaves)};
+      const Mask crossed = leaves < enters;
+      const Mask joins = crossed & (next.start <= past_crack(run.end)) & (run.start <= past_crack(next.end));
+      const Mask breaks = crossed & !joins;
+      if (any(breaks))
+        shadows.add({run.start, where(breaks, run.end)}, min(settled, select(breaks, next.start, run.start)));
+      run = {select(breaks, next.start, select(joins, min(run.start, next.start), run.start)),
+             select(breaks, next.end, select(joins, max(run.end, next.end), run.end))};
     }
+    shadows.add(run, shadows.limit);
     shadows.finish();
     span.start = min(shadows.done, span.end);
   }
