@@ -25,6 +25,13 @@ void check(cudaError_t status) {
 
 namespace {
 
+std::size_t memory_of_card() {
+  std::size_t free = 0;
+  std::size_t whole = 0;
+  check(cudaMemGetInfo(&free, &whole));
+  return whole;
+}
+
 class CudaBackend final : public Gpu {
  public:
   void use_stream(void* stream) override { stream_ = static_cast<cudaStream_t>(stream); }
@@ -56,8 +63,10 @@ class CudaBackend final : public Gpu {
     if (rays.sample_count > 0)
       check(cudaMemsetAsync(target.sample_light, 0, 3 * sizeof(float) * rays.sample_count, stream_));
     if (uses_slices(settings, beam)) {
+      // A crew waits on its launches, of which the lattice makes twice as many, unless the frame is large.
+      const bool waits_on_launches = in_crew_ && count_of(rays) < 4 << 20;
       target.lattice = {reserve(Store::lattice, Lattice::floats(rays.grid)), rays.grid,
-                        uses_lattice(settings, beam, rays.grid)};
+                        !waits_on_launches && uses_lattice(settings, beam, rays.grid)};
       slices_.add_beam(stream_, beam, rays, target);
     } else {
       shade_each_ray(stream_, beam, settings, rays, target, nullptr, count_of(rays));
@@ -65,14 +74,15 @@ class CudaBackend final : public Gpu {
     add_samples(stream_, rays, target);
   }
 
-  // Each member holds about a hundred bytes for each ray.
+  // Each member holds about a hundred bytes for each ray, and together they may take a sixteenth of the card.
   [[nodiscard]] std::size_t crew_for(const Rays& rays) const override {
-    return std::clamp((20 << 20) / count_of(rays), 1, 8);
+    return std::clamp<std::size_t>(card_bytes_ / 16 / 100 / count_of(rays), 1, 20);
   }
 
   void share(std::size_t count, const ParallelFor& threads, const CrewWork& work) override {
     while (crew_.size() + 1 < count) {
       CudaBackend& member = *crew_.emplace_back(std::make_unique<CudaBackend>());
+      member.in_crew_ = true;
       member.own_stream_ = make_stream();
       member.stream_ = member.own_stream_.get();
     }
@@ -81,6 +91,7 @@ class CudaBackend final : public Gpu {
     check(cudaEventRecord(event_.get(), stream_));
     // The caller's threads may let no exception through.
     std::vector<std::exception_ptr> faults(count);
+    in_crew_ = true;
     threads(count, [&](std::size_t index) {
       try {
         check(cudaSetDevice(card));
@@ -93,6 +104,7 @@ class CudaBackend final : public Gpu {
         faults[index] = std::current_exception();
       }
     });
+    in_crew_ = false;
     for (std::size_t i = 0; i < count; ++i) {
       if (faults[i]) std::rethrow_exception(faults[i]);
       if (i > 0) check(cudaStreamWaitEvent(stream_, crew_[i - 1]->event_.get()));
@@ -103,6 +115,8 @@ class CudaBackend final : public Gpu {
   cudaStream_t stream_ = nullptr;
   Stream own_stream_{nullptr, cudaStreamDestroy};
   Event event_ = make_event();
+  std::size_t card_bytes_ = memory_of_card();
+  bool in_crew_ = false;
   std::vector<std::unique_ptr<CudaBackend>> crew_;
   std::array<DeviceBuffer<float>, static_cast<std::size_t>(Store::count)> stores_;
   DeviceBuffer<int> counters_;

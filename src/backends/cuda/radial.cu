@@ -32,11 +32,22 @@ __global__ __launch_bounds__(kScanThreads) void carry_means(const __grid_constan
   if (ray >= fan.rays) return;
   const float* const renewed = rates_of(fan, value / 4) + fan.blocks * Fan::kBlock;
   float carried = 0;
-  for (int block = 0; block < fan.blocks; ++block) {
-    float& mean = mean_of(fan, block, value, ray);
-    const float added = mean;
-    mean = carried;
-    carried = added + carried * (1 - renewed[block]);
+  // Loads that are in flight together, since each would otherwise wait for the store before it.
+  constexpr int kAtOnce = 16;
+  for (int first = 0; first < fan.blocks; first += kAtOnce) {
+    float added[kAtOnce];
+    float kept[kAtOnce];
+#pragma unroll
+    for (int i = 0; i < kAtOnce; ++i) {
+      const int block = min(first + i, fan.blocks - 1);
+      added[i] = mean_of(fan, block, value, ray);
+      kept[i] = 1 - renewed[block];
+    }
+#pragma unroll
+    for (int i = 0; i < kAtOnce; ++i) {
+      if (first + i < fan.blocks) mean_of(fan, first + i, value, ray) = carried;
+      carried = added[i] + carried * kept[i];
+    }
   }
 }
 

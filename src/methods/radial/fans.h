@@ -24,7 +24,7 @@ struct Canvas {
 
 // The rays that run most nearly along one axis, one way. Each step is a whole pixel along it.
 struct Fan {
-  static constexpr int kBlock = 64;   // steps that are scanned as one
+  static constexpr int kBlock = 32;   // steps that are scanned as one
   static constexpr int kBundle = 16;  // rays: the widest vector
 
   bool vertical = false;
