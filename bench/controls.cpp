@@ -49,6 +49,7 @@ std::vector<Control> controls() {
       {"no holdout", [](Scene& s) { s.holdout.enabled = false; }},
       of_lights("soft source", [](Light& l) { l.radius = 0.3, l.angle = 1.5; }),
       of_lights("soften", [](Light& l) { l.soften = 0.15; }),
+      of_lights("wide softness", [](Light& l) { l.softness = 16; }),
       of_lights("lens", [](Light& l) { l.lens = 0.2; }),
       of_lights("area size", [](Light& l) { l.area_size = 0.3; }),
       of_lights("falloff", [](Light& l) { l.falloff = 0.5; }),

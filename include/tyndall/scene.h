@@ -45,7 +45,8 @@ struct Plate {
   ImageView image;  // RGB or RGBA, the size of the depth pass; only a radial light pass reads it
   DepthMap depth;   // sets the size of the render; the radial method can do without
   std::span<const DepthSample> samples;
-  Rect display_window;  // the pixels that the film back covers; empty for all of them
+  bool all_edges_sampled = true;  // if there are samples; otherwise the edges that have none are smoothed
+  Rect display_window;            // the pixels that the film back covers; empty for all of them
   double pixel_aspect = 1;
   Edges edges = Edges::smooth;
 };

@@ -121,6 +121,7 @@ struct ShadowMap {
   float softness = 0;
   int taps = 0;  // texels that the filter can touch along a side; 0 where the fast methods take it as hard
 
+  int runs = 0;          // of four texels, by which they sample it
   bool layered = false;  // whether the filter often takes in three surfaces or more, as in foliage
 
   const float* texels = nullptr;  // null for no shadow

@@ -99,7 +99,7 @@ TYNDALL_FN void for_each_tap(const ShadowMap& map, const Projected& place, Float
   if (map.taps == 0) {
     for_each_stretch_tap(map, centre, dx, dy, tap);
   } else if (map.taps > ShadowMap::kMostTaps) {
-    for_each_lattice_tap(map, centre, rows > 0 ? 4 * rows : 64, tap);
+    for_each_lattice_tap(map, centre, rows > 0 ? 4 * rows : map.runs, tap);
   } else {
     for_each_box_tap(map, map.softness, map.taps, centre, tap, rows);
   }

@@ -133,6 +133,15 @@ TYNDALL_FN void run_pass(const PackJumps& pass, const Run& run) {
                  where(is_in_frame(maps, run, 0, 0), from_bits((column & 65535) + (row & -65536))));
 }
 
+TYNDALL_FN void run_pass(const KeepSampled& pass, const Run& run) {
+  for (int i = run.x; i < run.x + run.count; ++i) {
+    const float* const sample = pass.samples + 4 * i;
+    if (i > 0 && sample[-4] == sample[0] && sample[-3] == sample[1]) continue;
+    store_edge_map(pass.maps, pass.maps.blends, {static_cast<int>(sample[0]), static_cast<int>(sample[1]), 1},
+                   from_bits(Int(kUnblended)));
+  }
+}
+
 TYNDALL_FN void run_pass(const BlendEdges& pass, const Run& run) {
   const EdgeBlend blend = load_blend(pass.maps, run);
   if (!any(blend.blended)) return add_colors(pass.to, run, load_colors(pass.from, run));

@@ -185,6 +185,12 @@ struct FindCoverage {
   GuessCoverage guess;
 };
 
+// Over the samples, in one row: leaves their pixels unblended.
+struct KeepSampled {
+  EdgeMaps maps;
+  const float* samples = nullptr;
+};
+
 // Over the frame: adds packed RGB, blended at the edges.
 struct BlendEdges {
   EdgeMaps maps;
@@ -268,8 +274,8 @@ struct VolumePass;
 
 using GridPass = std::variant<CountLayers, DecodeShadow, ProjectFromLens, FillFromLens, BoundTiles, FilterPenumbra,
                               FindColor, DecodeCookie, DecodeDepth, HideSampled, MeasureTiles, ChooseRays, FillTiles,
-                              Transfer, SurveyDepth, MarkEdges, PackJumps, GuessCoverage, FindCoverage, BlendEdges,
-                              Background, SampledBackground, Splash, MeanDepth, CoarsenDepth, CoarsenLight, RefineLight,
-                              const RadialPass*, const BillboardPass*, const VolumePass*>;
+                              Transfer, SurveyDepth, MarkEdges, PackJumps, GuessCoverage, FindCoverage, KeepSampled,
+                              BlendEdges, Background, SampledBackground, Splash, MeanDepth, CoarsenDepth, CoarsenLight,
+                              RefineLight, const RadialPass*, const BillboardPass*, const VolumePass*>;
 
 }  // namespace tyndall

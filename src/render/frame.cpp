@@ -93,7 +93,8 @@ class Frame {
     const DepthScale scale{air_.air.far + air_.holdout_softness, std::min(1 / air_.air.extinction, 1e15F)};
     const Plate& plate = scene.plate;
     // Samples give their own coverage.
-    if (job.pass == Pass::composite && plate.edges == Edges::smooth && plate.samples.empty()) {
+    if (job.pass == Pass::composite && plate.edges == Edges::smooth &&
+        (plate.samples.empty() || !plate.all_edges_sampled)) {
       edges_ =
           find_edges(backend, plate.image, depth_, scale, job.region, veil_.dimming > 0, counters_ + kEdgeCounters);
       lit_ = grown(job.region, EdgeMaps::kReach, plate.image);
@@ -103,15 +104,14 @@ class Frame {
 
     DepthImage holdout{depth_.image, depth_.decoder, counters_};
     holdout.decoder.ignored = !scene.holdout.enabled;
-    if (billboards_) {
-      light_billboards(*billboards_);
-      // For the count of NaNs, and the haze on samples.
-      rays_ = load_rays(backend, Store::rays, holdout, plate.samples, scale.far);
-    } else if (Preview::applies(settings, plate)) {
+    if (billboards_) light_billboards(*billboards_);
+    if (!billboards_ && Preview::applies(settings, plate)) {
       preview_.emplace(backend, holdout, air_.view, scale, lit_);
-    } else {
-      rays_ = load_rays(backend, Store::rays, holdout, plate.samples, scale.far);
+      return;
     }
+    rays_ = load_rays(backend, Store::rays, holdout, plate.samples, scale.far);
+    if (edges_.blends != nullptr && rays_.sample_count > 0)
+      backend.run(KeepSampled{edges_, rays_.samples}, {0, 0, rays_.sample_count, 1});
   }
 
   void render(const MutableImageView& output) {

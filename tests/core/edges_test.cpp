@@ -185,6 +185,18 @@ TEST_P(Edge, EachSideIsDimmedAndHazedByItsOwnDepth) {
   EXPECT_TRUE(is_close(got.centre(2), 1 - 0.5 * (std::exp(-0.05 * 2) + std::exp(-0.05 * 20))));
 }
 
+TEST_P(Edge, AMattesSamplesLeaveTheOtherEdgesSmooth) {
+  set_two_walls(2);
+  const std::vector<DepthSample> samples = {{kMiddle, 9, 2, 0.25F}, {kMiddle, 9, 20, 0.75F}};
+  scene.plate.samples = samples;
+  EXPECT_TRUE(is_close(render().centre(2), gathered(2)));
+  scene.plate.all_edges_sampled = false;
+  const Picture got = render();
+  EXPECT_TRUE(is_close(got.centre(2), 0.041616));
+  const double slant = length(pixel_ray(scene, kMiddle, 9));
+  EXPECT_TRUE(is_close(got.at(kMiddle, 9, 2), 0.25 * gathered(2 * slant) + 0.75 * gathered(20 * slant)));
+}
+
 TEST_P(Edge, SamplesAreDimmedAndHazedByTheirOwnDepths) {
   set_plate(1);
   scene.lights.clear();

@@ -197,6 +197,7 @@ SetImages Set::cast(std::vector<std::size_t>& origins) {
   images.holdout = std::make_shared<SoftHoldout>(hold_out_softly(scene, mattes_));
   scene.plate.depth = {images.holdout->depth.view()};
   scene.plate.samples = images.holdout->samples;
+  scene.plate.all_edges_sampled = false;
   return images;
 }
 
