@@ -1,4 +1,4 @@
-// PNG, JPEG, TIFF and DPX. Files are written and read back with OpenImageIO itself, as bare codes.
+// PNG, JPEG, TIFF, DPX and TGA. Files are written and read back with OpenImageIO itself, as bare codes.
 #include <OpenImageIO/imageio.h>
 
 #include <algorithm>
@@ -57,7 +57,7 @@ std::vector<float> ramp(int max_code) {
 void save(const std::filesystem::path& path, const Image& image) { write_outputs({&path, 1}, image); }
 
 TEST_F(Formats, DecodeIntegersFromSrgbByDefault) {
-  for (const char* path : {"a.png", "a.JPG", "a.tif", "a.dpx"}) {
+  for (const char* path : {"a.png", "a.JPG", "a.tif", "a.dpx", "a.tga"}) {
     store(path, 3, OIIO::TypeUInt8, {128.0F / 255}, {{"dpx:Transfer", "Undefined"}});
     EXPECT_THAT(read_color(path).pixels, Each(FloatNear(kHalfSrgb, 1e-5F))) << path;
   }
