@@ -67,6 +67,9 @@ class Cast : public testing::Test {
       const Settings& settings = variant.method.settings;
       const bool whole = settings.method == Method::epipolar && settings.quality != Quality::reference;
       check(copy_of(thinned(render_light(whole ? lit : sparse, settings, variant.job()).view(), whole ? stride : 1)));
+      if (!whole || lit.lights[0].softness > 0) continue;
+      SCOPED_TRACE("by shadow volumes");
+      check(render_light(sparse, {.method = Method::shadow_volume}, variant.job()));
     }
   }
 
