@@ -27,6 +27,7 @@ void add_shadow_volumes(Backend& backend, const Scene& scene, const Light& light
   // Steps need not resolve the shadows, and where there is no pattern either, they can be long.
   Beam unshadowed = beam;
   unshadowed.shadow.texels = nullptr;
+  unshadowed.bounded |= beam.filter.texels != nullptr;  // a filter has texels to resolve, even under an endless sun
   const bool smooth =
       beam.cookie.texels == nullptr && beam.filter.texels == nullptr && beam.air.noise_count == 0 && !beam.air.varies;
   beam.detail = make_detail(unshadowed, quality == Quality::reference ? 0.25 : (smooth ? 2 : 1));
