@@ -55,7 +55,9 @@ void compare(const std::string& path, const Options& options) {
   const Picture depth = enlarged(scene.plate.depth.image, options.enlarge);
   if (depth.width % kStride != 0 || depth.height % kStride != 0)
     throw Error("both sides of the frame must be multiples of 5");
-  scene.plate = {{}, {depth.view(), scene.plate.depth.kind}, {}, {}, 1};
+  const DepthKind kind = scene.plate.depth.kind;
+  scene.plate = {};
+  scene.plate.depth = {depth.view(), kind};
   if (options.noise) scene.medium.noise = {{0.5, 1}, {0.05, 0.5}};
   const Picture reference = render_reference(scene, kStride);
 

@@ -242,6 +242,7 @@ SoftHoldout hold_out_softly(const Scene& scene, std::vector<Card> cards) {
   const RayGrid grid(frustum_of_pixels(scene), view.width(), view.height());
   std::ranges::sort(cards, {}, [&](const Card& card) { return grid.frustum.place_of(card.corner).z; });
   std::vector<Sheet> sheets;
+  sheets.reserve(cards.size());
   for (const Card& card : cards) sheets.emplace_back(card, grid, false);
 
   SoftHoldout holdout{Bitmap(grid.width, grid.height, 1, 0), {}};

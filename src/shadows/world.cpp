@@ -40,9 +40,10 @@ void for_each_packet(const MutableImageView& image, Change change) {
 
 bool is_solid(const Mesh& mesh, unsigned triangle, float b, float c) {
   const Cutout& cutout = *mesh.cutout;
-  const auto& [first, second, third] = mesh.triangles[triangle];
+  const auto& corners = mesh.triangles[triangle];
   const auto texel = [&](int axis, int size) {
-    const float place = (1 - b - c) * mesh.uvs[first][axis] + b * mesh.uvs[second][axis] + c * mesh.uvs[third][axis];
+    const auto at = [&](int corner) { return mesh.uvs[corners[corner]][axis]; };
+    const float place = (1 - b - c) * at(0) + b * at(1) + c * at(2);
     const float within = place - std::floor(place);
     return within > 0 ? std::min(static_cast<int>(within * static_cast<float>(size)), size - 1) : 0;
   };

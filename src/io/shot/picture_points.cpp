@@ -96,6 +96,18 @@ const Card& opening_of(const ShotFile& shot, const std::string& prefix, const Ai
   throw InvalidParameter(prefix + "opening", "must be the name of an opening; theirs are " + join(names));
 }
 
+// On the ground if there is one, and otherwise on the depth pass.
+Double3 patch_at(const std::string& key, const ShotFile& shot, const Scene& scene, Pair at) {
+  const auto ground = ground_of(shot);
+  if (!ground) return surface_at(key, scene, at, "put it on a surface");
+  const Frustum camera(scene);
+  const double depth = crossing(camera, at, *ground);
+  if (height_in(*ground, camera.pose.position) <= 0)
+    throw InvalidParameter("ground.height", "must be below the camera; with no pose, that is at 0");
+  if (!(depth > 0 && depth < 1e9)) throw InvalidParameter(key, "is above the horizon; put it on the ground");
+  return point_at(camera, at, depth);
+}
+
 }  // namespace
 
 std::optional<HalfSpace> ground_of(const ShotFile& shot) {
@@ -164,16 +176,7 @@ Matrix aim_light(const Document& document, const ShotFile& shot, std::size_t ind
   }
 
   Double3 to = typed("target") ? to_double3(placement.target) : point_at(camera, aim.in_picture, 0);
-  if (const auto ground = ground_of(shot); typed("patch") && ground) {
-    const double depth = crossing(camera, aim.patch, *ground);
-    if (height_in(*ground, camera.pose.position) <= 0)
-      throw InvalidParameter("ground.height", "must be below the camera; with no pose, that is at 0");
-    if (!(depth > 0 && depth < 1e9))
-      throw InvalidParameter(prefix + "patch", "is above the horizon; put it on the ground");
-    to = point_at(camera, aim.patch, depth);
-  } else if (typed("patch")) {
-    to = surface_at(prefix + "patch", scene, aim.patch, "put it on a surface");
-  }
+  if (typed("patch")) to = patch_at(prefix + "patch", shot, scene, aim.patch);
 
   Double3 from = to_double3(placement.position);
   if (typed("in_picture")) {

@@ -88,6 +88,7 @@ Node find_node(const Keys& keys, const char* kind, const Placement& typed, const
   if (found == nodes.end()) {
     if (nodes.empty()) keys.fail("from", fmt::format("{} has no {}s; export them too", typed.from, kind));
     std::vector<std::string> names;
+    names.reserve(nodes.size());
     for (const Node& node : nodes) names.push_back(fmt::format("\"{}\"", node.name));
     const std::string fault =
         typed.node.empty() ? fmt::format("several {}s", kind) : fmt::format("no {} \"{}\"", kind, typed.node);
@@ -129,6 +130,27 @@ std::string no_lens(const Evidence& evidence, const char* remedy) {
                      evidence.header ? ", and " + evidence.file + " has a camera but no lens" : "", remedy);
 }
 
+// Returns the header's lens, if it suits the light.
+const Lens* take_type_from_lens(const Keys& keys, const Evidence& evidence, Light& light) {
+  const Lens* lens = lens_in(evidence);
+  if (lens == nullptr) return nullptr;
+  const LightType type = lens->orthographic ? LightType::sun : LightType::spot;
+  if (keys.has("type") && light.type != type && evidence.has_map) {
+    keys.fail("type", fmt::format("{} was rendered as a {} sees; remove the type, or render it again", evidence.file,
+                                  lens->orthographic ? "sun" : "spot"));
+  }
+  if (!keys.has("type")) light.type = type;
+  return light.type == type ? lens : nullptr;
+}
+
+bool is_all_in_picture(const Document& document, const ShotFile& shot) {
+  for (std::size_t i = 0; i < shot.lights.size(); ++i) {
+    const Keys light(document, light_prefix(i));
+    if (!light.has("in_picture") && !light.has("corner")) return false;
+  }
+  return shot.meshes.empty() && !shot.lights.empty();
+}
+
 }  // namespace
 
 bool needs_header(const Document& document, const std::string& prefix) {
@@ -148,12 +170,8 @@ void place_camera(const Document& document, Evidence evidence, double frame, Sho
   Camera& camera = shot.scene.camera;
   if (evidence.header && shot.setup.up == UpAxis::none) shot.setup.up = evidence.header->up;
   // Where all else is placed by the picture, the camera's own space will do for the world.
-  bool at_origin = needs_header(document, "camera.") && !evidence.header && !keys.has("from") && shot.meshes.empty() &&
-                   !shot.lights.empty();
-  for (std::size_t i = 0; i < shot.lights.size(); ++i) {
-    const Keys light(document, light_prefix(i));
-    at_origin = at_origin && (light.has("in_picture") || light.has("corner"));
-  }
+  const bool at_origin =
+      needs_header(document, "camera.") && !evidence.header && !keys.has("from") && is_all_in_picture(document, shot);
   if (at_origin && shot.setup.up == UpAxis::none) shot.setup.up = UpAxis::y;
   if (shot.scene.medium.height.up == UpAxis::none) shot.scene.medium.height.up = shot.setup.up;
   if (!at_origin) keys.place(shot.camera, {}, evidence, shot, camera.matrix);
@@ -184,16 +202,7 @@ void place_light(const Document& document, Evidence evidence, double frame, Shot
   keys.place(typed, shot.lights[index].aim, evidence, shot, light.matrix);
   if (light.type == LightType::point || evidence.model != nullptr) return;
 
-  const Lens* lens = lens_in(evidence);
-  if (lens != nullptr) {
-    const LightType type = lens->orthographic ? LightType::sun : LightType::spot;
-    if (keys.has("type") && light.type != type && evidence.has_map) {
-      keys.fail("type", fmt::format("{} was rendered as a {} sees; remove the type, or render it again", evidence.file,
-                                    lens->orthographic ? "sun" : "spot"));
-    }
-    if (!keys.has("type")) light.type = type;
-    if (light.type != type) lens = nullptr;
-  }
+  const Lens* lens = take_type_from_lens(keys, evidence, light);
   // A light's picture has the shape of its texels' grid.
   const double aspect = evidence.picture.aspect() / evidence.picture.pixel_aspect;
   if (lens != nullptr) {
