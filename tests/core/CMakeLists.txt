@@ -33,6 +33,8 @@ add_executable(tyndall_control_tests
   preview_test.cpp
   radial_test.cpp
   ranges_test.cpp
+  rig_test.cpp
+  shadow_volume_test.cpp
   shadows_test.cpp
   shaft_test.cpp
   soft_source_test.cpp

@@ -20,6 +20,8 @@ add_executable(tyndall_io_tests
   controls_test.cpp
   depth_test.cpp
   exr_test.cpp
+  fbx_test.cpp
+  gltf_test.cpp
   layers_test.cpp
   model_test.cpp
   parameters_test.cpp
