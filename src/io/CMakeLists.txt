@@ -33,6 +33,7 @@ add_library(tyndall_io STATIC
   shot.cpp
   shot/animation.cpp
   shot/document.cpp
+  shot/idle_keys.cpp
   shot/image_loader.cpp
   shot/inputs.cpp
   shot/literal.cpp

@@ -10,6 +10,7 @@
 #include "io/frames.h"
 #include "io/image/color.h"
 #include "io/image/snap.h"
+#include "io/shot/idle_keys.h"
 #include "io/shot/picture_points.h"
 #include "io/shot/shutter.h"
 #include "io/text.h"
@@ -35,30 +36,6 @@ void keep_grey(Image& image) {
 
 std::string describe_use(const Selection& selection, const ColorChoice& choice) {
   return fmt::format("{} {} {}", selection.label, choice.curve ? static_cast<int>(*choice.curve) : -1, choice.space);
-}
-
-// Keys that do nothing as they stand.
-void note_idle_keys(const Scene& scene, std::span<const std::size_t> origins, const std::string& path,
-                    std::vector<std::string>& notes) {
-  if (scene.lights.empty() && scene.haze.density == 0 && scene.look.dimming == 0) {
-    notes.push_back(path + " has no [[light]], so nothing is added");
-  }
-  for (std::size_t i = 0; i < scene.lights.size(); ++i) {
-    if (i > 0 && origins[i] == origins[i - 1]) continue;
-    const Light& light = scene.lights[i];
-    const bool sun = light.type == LightType::sun;
-    if (sun ? light.radius > 0 && light.angle == 0 : light.angle > 0 && light.radius == 0) {
-      notes.push_back(light_prefix(origins[i]) + (sun ? "radius is for a spot; a sun's size is its angle"
-                                                      : "angle is for a sun; a spot's size is its radius"));
-    } else if (light.shadow.image.empty() && light.zones.empty() && light.occluders.empty() &&
-               light.intensity * light.dimmer > 0 && light.radius + light.angle + light.soften > 0) {
-      notes.push_back(item_key("light", origins[i]) + " has no shadow map to soften; for a softer cone, set area_size");
-    }
-  }
-  for (std::size_t i = 0; i < scene.volumes.size(); ++i) {
-    if (scene.volumes[i].density > 0 || scene.volumes[i].clear > 0) continue;
-    notes.push_back(item_key("volume", i) + " does nothing; give it a density, or set clear");
-  }
 }
 
 }  // namespace
@@ -89,13 +66,8 @@ class Shot::Builder {
       shot_.made_ = set.cast(origins);
       check_cast_lights(origins);
       for (const std::size_t origin : origins) shot_.shadow_files_.push_back(lights_[origin].shadow_file);
-      note_idle_keys(file_.scene, origins, source_.path().string(), inputs_.notes);
-      if (!file_.scene.beams.empty() && file_.settings.method != Method::billboard)
-        inputs_.notes.emplace_back(R"([[beam]] does nothing unless render.method is "billboard")");
-      if (typed("billboards.target") && file_.scene.billboards.follow != Follow::target)
-        inputs_.notes.emplace_back(R"(billboards.target does nothing unless billboards.follow is "target")");
-      shot_.notes_ = source_.notes();
-      std::ranges::copy(inputs_.notes, std::back_inserter(shot_.notes_));
+      note_idle_keys(document_, file_, origins, source_.path().string(), inputs_.notes);
+      hand_over_notes();
     } catch (const InvalidParameter& fault) {
       document_.fail(fault);
     }
@@ -110,6 +82,11 @@ class Shot::Builder {
   };
 
   [[nodiscard]] bool typed(const std::string& key) const { return document_.find(key) != nullptr; }
+
+  void hand_over_notes() {
+    shot_.notes_ = source_.notes();
+    std::ranges::copy(inputs_.notes, std::back_inserter(shot_.notes_));
+  }
 
   // Screen-space rays always read the picture, but the depth, the camera and the lights only where they use them.
   void build_radial() {
@@ -151,8 +128,7 @@ class Shot::Builder {
     if (!reads_depth) scene.plate.depth = {};
     validate(scene, file_.settings);
     shot_.shadow_files_.resize(scene.lights.size());
-    shot_.notes_ = source_.notes();
-    std::ranges::copy(inputs_.notes, std::back_inserter(shot_.notes_));
+    hand_over_notes();
   }
 
   // `key` is that of the table. Between parallel rays, planar and radial depth are the same.
