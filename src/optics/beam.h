@@ -204,7 +204,9 @@ struct Beam {
   Detail detail;
 
   // Whether it changes from texel to texel.
-  [[nodiscard]] constexpr bool has_texels() const { return bounded || shadow.texels != nullptr; }
+  [[nodiscard]] constexpr bool has_texels() const {
+    return bounded || shadow.texels != nullptr || filter.texels != nullptr;
+  }
 
   // Whether light is the same all along a ray but for attenuation, so that one step is exact.
   [[nodiscard]] constexpr bool even() const {

@@ -5,6 +5,7 @@
 
 #include "methods/billboard/placement.h"
 #include "optics/frustum.h"
+#include "render/arguments.h"
 #include "render/glitter.h"
 #include "render/maps.h"
 #include "render/viewpoint.h"
@@ -119,8 +120,7 @@ DrawQuads make_masks(Backend& backend, const Scene& scene, double size, const fl
   const Billboards& all = scene.billboards;
   DrawQuads draw;
   draw.view = make_beam(scene, {}).view;
-  draw.depth = {scene.plate.depth.image, camera_depth_decoder(scene)};
-  draw.depth.decoder.ignored = !scene.holdout.enabled;
+  draw.depth = holdout_depth(scene);
   draw.sides = Ramp::over(0, all.fade.sides);
   draw.ends = Ramp::over(0, all.fade.ends);
   draw.camera = Ramp::over(all.fade.near.value_or(size / 7), all.fade.camera.value_or(size / 7));
@@ -133,11 +133,6 @@ DrawQuads make_masks(Backend& backend, const Scene& scene, double size, const fl
   draw.dust = flat_dust(scene, worley);
   draw.hides = all.blend == Blend::alpha;
   return draw;
-}
-
-template <class Record>
-std::span<const float> floats_of(const std::vector<Record>& records) {
-  return {reinterpret_cast<const float*>(records.data()), records.size() * sizeof(Record) / sizeof(float)};
 }
 
 Bins make_bins(Backend& backend, const Quad* quads, int count, const ImageView& frame) {

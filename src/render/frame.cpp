@@ -8,6 +8,7 @@
 #include "optics/detail.h"
 #include "optics/geometry.h"
 #include "optics/parts.h"
+#include "render/arguments.h"
 #include "render/billboards.h"
 #include "render/edges.h"
 #include "render/glitter.h"
@@ -102,8 +103,7 @@ class Frame {
 
     if (scene.bloom.strength > 0) lit_ = {0, 0, depth_.image.width, depth_.image.height};
 
-    DepthImage holdout{depth_.image, depth_.decoder, counters_};
-    holdout.decoder.ignored = !scene.holdout.enabled;
+    const DepthImage holdout = holdout_depth(scene, counters_);
     if (billboards_) light_billboards(*billboards_);
     if (!billboards_ && Preview::applies(settings, plate)) {
       preview_.emplace(backend, holdout, air_.view, scale, lit_);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "optics/frustum.h"
+#include "render/arguments.h"
 
 namespace tyndall {
 namespace {
@@ -55,8 +56,7 @@ void add_dust(Backend& backend, const Scene& scene, const Light& light, const Be
   const BeamSpace space = space_of(scene, light);
   const DustField field = make_field(scene, worley, {{{axis(1), axis(0)}, {axis(2), axis(0)}}}, space.origin,
                                      [&](Double3 gradient) { return space.direction(gradient); });
-  DepthImage depth{scene.plate.depth.image, camera_depth_decoder(scene)};
-  depth.decoder.ignored = !scene.holdout.enabled;
+  const DepthImage depth = holdout_depth(scene);
   const double reach = std::min(dust.reach, scene.medium.far - scene.medium.near);
   const double pixel = beam.view.pixel_angle * (beam.view.parallel ? scene.camera.width : 1) / dust.size;
   run_step(backend, AddDust{beam, field, depth, dust.shells, single(reach / dust.shells), single(pixel), target},

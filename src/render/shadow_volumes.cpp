@@ -2,6 +2,7 @@
 
 #include "methods/shadow_volume/prisms.h"
 #include "optics/detail.h"
+#include "render/arguments.h"
 
 namespace tyndall {
 namespace {
@@ -10,7 +11,7 @@ PrismLists load_prisms(Backend& backend, const std::vector<Prism>& prisms, const
                        const ParallelFor& threads) {
   const auto [entries, starts] = list_by_tile(prisms, tiles, parallel, threads);
   if (entries.empty()) return {};
-  const std::span<const float> faces(&prisms.front().faces[0].per_x, prisms.size() * sizeof(Prism) / sizeof(float));
+  const std::span<const float> faces = floats_of(prisms);
   float* const memory = backend.reserve(Store::prisms, faces.size() + entries.size() + starts.size());
   float* const lists = memory + faces.size();
   backend.upload(memory, faces);
@@ -27,7 +28,6 @@ void add_shadow_volumes(Backend& backend, const Scene& scene, const Light& light
   // Steps need not resolve the shadows, and where there is no pattern either, they can be long.
   Beam unshadowed = beam;
   unshadowed.shadow.texels = nullptr;
-  unshadowed.bounded |= beam.filter.texels != nullptr;  // a filter has texels to resolve, even under an endless sun
   const bool smooth =
       beam.cookie.texels == nullptr && beam.filter.texels == nullptr && beam.air.noise_count == 0 && !beam.air.varies;
   beam.detail = make_detail(unshadowed, quality == Quality::reference ? 0.25 : (smooth ? 2 : 1));
