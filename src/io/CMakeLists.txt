@@ -76,7 +76,7 @@ set_source_files_properties(${text_sources} shot.cpp model/fbx.cpp model/gltf.cp
   tools/init_model.cpp tools/inspect.cpp
   PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-Og>")
 
-# The program looks for its modules here, from the folder above its own, in a build tree and an installation alike.
+# A program or plug-in looks for its modules here, from the folder above its own, in a build tree and an installation alike.
 set(module_folder lib/tyndall)
 target_compile_definitions(tyndall_io PRIVATE TYNDALL_MODULE_PATH="${module_folder}/{}${CMAKE_SHARED_MODULE_SUFFIX}")
 
