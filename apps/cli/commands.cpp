@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
 #include <iomanip>
 #include <sstream>
+#include <system_error>
 
 #include "console.h"
 #include "io/tools/check.h"
@@ -116,6 +119,14 @@ void bench(const ShotOptions& options, int runs) {
   }
   if (!casting.empty()) fmt::print("making-maps {:.6f}\n", median(casting));
   fmt::print("seconds {:.6f}\n", median(seconds));
+}
+
+void view(char** arguments) {
+  std::string viewer = std::filesystem::read_symlink("/proc/self/exe").replace_filename("tyndall-view").string();
+  arguments[0] = viewer.data();
+  execv(viewer.c_str(), arguments);
+  if (errno != ENOENT) throw std::system_error(errno, std::generic_category(), "cannot start " + viewer);
+  throw Error(fmt::format("the viewer is not installed: there is no {}; build with -DTYNDALL_VIEWER=ON", viewer));
 }
 
 }  // namespace tyndall::cli

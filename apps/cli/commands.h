@@ -27,4 +27,8 @@ void check(ShotOptions options);
 // Times the light pass alone, from pixels in memory to pixels in memory.
 void bench(const ShotOptions& options, int runs);
 
+// Becomes the viewer, which is a program apart so that the command needs no display libraries. Takes the null-ended
+// arguments from the word `view` on.
+[[noreturn]] void view(char** arguments);
+
 }  // namespace tyndall::cli

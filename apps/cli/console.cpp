@@ -1,5 +1,6 @@
 #include "console.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -15,7 +16,7 @@ namespace {
 constexpr std::size_t kBarWidth = 30;
 
 int console() {
-  static const int descriptor = dup(STDERR_FILENO);
+  static const int descriptor = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
   return descriptor;
 }
 

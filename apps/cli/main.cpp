@@ -6,6 +6,7 @@
 #include <map>
 #include <new>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "commands.h"
@@ -178,6 +179,10 @@ int run(int argc, char** argv) {
       ->capture_default_str()
       ->check(CLI::Range(1, 100000).description(""));
   add_shot_options(bench_command, arguments);
+
+  // The viewer reads its own options, --help among them.
+  app.add_subcommand("view", "Open a shot in the viewer");
+  if (argc > 1 && std::string_view(argv[1]) == "view") view(argv + 1);
 
   const CLI::App& parameters_command = *app.add_subcommand("parameters", "List the shot file's keys, as Markdown");
 
