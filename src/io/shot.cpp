@@ -62,7 +62,8 @@ class Shot::Builder {
       set.place(depth_ == nullptr);
       aim_lights(document_, set, file_);
       validate(file_.scene, file_.settings);
-      std::vector<std::size_t> origins = open_shutter(set);
+      keep_places(set);
+      std::vector<std::size_t>& origins = shot_.placed_.origins = open_shutter(set);
       shot_.made_ = set.cast(origins);
       check_cast_lights(origins);
       for (const std::size_t origin : origins) shot_.shadow_files_.push_back(lights_[origin].shadow_file);
@@ -86,6 +87,15 @@ class Shot::Builder {
   void hand_over_notes() {
     shot_.notes_ = source_.notes();
     std::ranges::copy(inputs_.notes, std::back_inserter(shot_.notes_));
+  }
+
+  void keep_places(const Set& set) {
+    Placed& placed = shot_.placed_;
+    placed.lights = file_.scene.lights;
+    placed.cards.assign(set.cards().begin(), set.cards().end());
+    placed.openings.assign(set.openings().begin(), set.openings().end());
+    placed.origins.resize(lights_.size());
+    std::iota(placed.origins.begin(), placed.origins.end(), 0);
   }
 
   // Screen-space rays always read the picture, but the depth, the camera and the lights only where they use them.
@@ -124,6 +134,7 @@ class Shot::Builder {
       validate(scene, file_.settings);
       set->place(false);
       aim_lights(document_, *set, file_);
+      keep_places(*set);
     }
     if (!reads_depth) scene.plate.depth = {};
     validate(scene, file_.settings);
@@ -302,9 +313,6 @@ class Shot::Builder {
           fmt::format("{} is {}x{} but {} is {}x{}; render both in one shape", shot_.depth_file_, from.width,
                       from.height, source_.locate(file_.setup.image.file).string(), to.width, to.height));
     }
-    if (!depth_->samples.empty()) {
-      inputs_.notes.emplace_back("plate.depth: a deep file of another size than the plate loses its partial coverage");
-    }
     return snap_to_plate(*depth_, plate, *shot_.plate_);
   }
 
@@ -313,20 +321,46 @@ class Shot::Builder {
     if (!depth_ || !depth_->samples.empty())
       throw InvalidParameter("anchor[0]", "measures a flat depth pass; name one as plate.depth.file");
     if (map.range != Pair{}) throw InvalidParameter("plate.depth.range", "replaces the anchors; keep one of the two");
-    const Frustum camera(file_.scene.camera, shot_.plate_->frame.aspect());
+    // A distance is the same from any pose, and without one a frame's bits cannot depend on which frame was fitted.
+    Camera lens = file_.scene.camera;
+    lens.matrix = kIdentity;
+    const Frustum camera(lens, shot_.plate_->frame.aspect());
     depth_ = std::make_shared<Image>(
         on_behalf_of("anchor[0]", [&] { return fit_to_anchors(*depth_, map.kind, camera, file_.anchors); }));
   }
 
+  // Keeping the result keeps its version too, and so the shadows that were estimated from it.
+  void adapt_depth() {
+    const Frame& frame = shot_.plate_->frame;
+    const bool aligns = depth_ && (depth_->frame.picture() != frame.picture() ||
+                                   !same_size(depth_->frame.data_window, frame.data_window));
+    if (!aligns && file_.anchors.empty()) return;
+    const Camera& camera = file_.scene.camera;
+    const DepthMap& map = file_.scene.plate.depth;
+    std::string from =
+        fmt::format("{} {} {} {} {} {} {} {} {} {} {}", depth_ ? depth_->version : 0, shot_.plate_->version,
+                    static_cast<int>(map.kind), map.range, static_cast<int>(camera.type), camera.focal, camera.aperture,
+                    camera.width, camera.film.shift, camera.film.scale, camera.film.roll);
+    for (const Anchor& anchor : file_.anchors) from += fmt::format(" {} {}", anchor.at, anchor.distance);
+    if (aligns && !depth_->samples.empty() && !same_size(depth_->frame.display_window, frame.display_window)) {
+      inputs_.notes.emplace_back("plate.depth: a deep file of another size than the plate loses its partial coverage");
+    }
+    if (from != cache_.fitted_from) {
+      if (!file_.anchors.empty()) fit_depth();
+      if (aligns) {
+        const auto aligned = std::make_shared<Image>(aligned_depth());
+        aligned->version = next_version();
+        depth_ = aligned;
+      }
+      cache_.fitted_depth = depth_;
+      cache_.fitted_from = from;
+    }
+    depth_ = cache_.fitted_depth;
+  }
+
   void attach_images() {
     const Frame& frame = shot_.plate_->frame;
-    if (!file_.anchors.empty()) fit_depth();
-    if (depth_ &&
-        (depth_->frame.picture() != frame.picture() || !same_size(depth_->frame.data_window, frame.data_window))) {
-      const auto aligned = std::make_shared<Image>(aligned_depth());
-      aligned->version = next_version();
-      depth_ = aligned;
-    }
+    adapt_depth();
     const auto attach = [&](const SharedImage& image) {
       return image ? shot_.maps_.emplace_back(image)->view() : ImageView();
     };
@@ -369,11 +403,7 @@ class Shot::Builder {
   // Returns the place in the shot file of each light as they then are.
   std::vector<std::size_t> open_shutter(const Set& set) {
     const Sequence& sequence = file_.setup.sequence;
-    if (sequence.shutter == 0) {
-      std::vector<std::size_t> origins(lights_.size());
-      std::iota(origins.begin(), origins.end(), 0);
-      return origins;
-    }
+    if (sequence.shutter == 0) return shot_.placed_.origins;
     const auto lights_at = [&](double moment) {
       const Document document = source_.document_at(frame_, moment * sequence.shutter);
       ShotFile file = source_.interpret_at(document, frame_);

@@ -13,6 +13,13 @@
 
 namespace tyndall::io {
 
+// Where the shot file's own items stand, before blur and large sources turn a light into several.
+struct Placed {
+  std::vector<Light> lights;
+  std::vector<Card> cards, openings;
+  std::vector<std::size_t> origins;  // for each light of the scene, its place among these
+};
+
 // One frame of a shot, validated, with the pixels that its scene points to.
 class Shot {
  public:
@@ -27,6 +34,9 @@ class Shot {
   [[nodiscard]] const Settings& settings() const { return file_.settings; }
   [[nodiscard]] const OutputOptions& output_options() const { return file_.setup.output; }
   [[nodiscard]] const Frame& frame() const { return plate_->frame; }
+  [[nodiscard]] const ShotFile& file() const { return file_; }
+  // Empty for screen-space rays that follow no light.
+  [[nodiscard]] const Placed& placed() const { return placed_; }
 
   // Whether any shadow map or depth pass was made for it.
   [[nodiscard]] bool has_made_maps() const { return !made_.maps.empty(); }
@@ -49,6 +59,7 @@ class Shot {
   SharedImage plate_;  // with no pixels where it is not needed, and with the depth pass's frame where there is none
   std::vector<SharedImage> maps_;
   SetImages made_;
+  Placed placed_;
   std::string depth_file_;
   std::vector<std::string> shadow_files_;  // of each light of the scene
   std::vector<std::string> notes_;

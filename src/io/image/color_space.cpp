@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "io/image/views.h"
 #include "io/module.h"
 #include "io/text.h"
 #include "tyndall/error.h"
@@ -98,6 +99,12 @@ bool has_config() {
 Primaries default_primaries() {
   if (!has_config()) return kRec709;
   return primaries_named(ask_engine([](const ColorEngine& ocio) { return ocio.scene_linear(); })).value_or(kRec709);
+}
+
+std::vector<Transfer> config_views() {
+  if (!has_config()) return {};
+  const auto* lister = static_cast<const ViewLister*>(load_module("ocio", "kTyndallViewLister"));
+  return ask_engine([&](const ColorEngine& /*ocio*/) { return lister->list(); });
 }
 
 Conversion convert_primaries(const Primaries& from, const Primaries& to) {

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "io/image/color_space.h"
+#include "io/image/views.h"
 
 namespace tyndall::io {
 namespace {
@@ -112,8 +113,19 @@ std::string scene_linear() {
   return space->getName();
 }
 
+std::vector<Transfer> list_views() {
+  std::vector<Transfer> views;
+  for (int d = 0; d < config()->getNumDisplays(); ++d) {
+    const char* display = config()->getDisplay(d);
+    for (int v = 0; v < config()->getNumViews(display); ++v)
+      views.push_back({.curve = Curve::view, .name = config()->getView(display, v), .display = display});
+  }
+  return views;
+}
+
 }  // namespace
 
 const ColorEngine kTyndallColorEngine = {convert, scene_linear};
+const ViewLister kTyndallViewLister = {list_views};
 
 }  // namespace tyndall::io

@@ -8,21 +8,12 @@
 #include "io/frames.h"
 #include "io/image/codec.h"
 #include "io/image/color.h"
+#include "io/image/views.h"
 #include "io/text.h"
 #include "tyndall/error.h"
 
 namespace tyndall::io {
 namespace {
-
-// A plate that was made for a display already gets no second view, unless one is asked for.
-Transfer choose_transfer(Format format, const Encoding& source, const OutputOptions& options) {
-  Transfer view = {.curve = Curve::view, .name = options.view, .display = options.display};
-  if (!options.view.empty() || !options.display.empty()) return view;
-  if (format == source.format && !source.floating) return source.transfer;
-  const Curve curve = source.transfer.curve;
-  const bool of_scene = source.floating || curve == Curve::log || curve == Curve::named;
-  return of_scene && has_config() ? view : Transfer{Curve::srgb};
-}
 
 Encoding choose_encoding(Format format, const Encoding& source, const Transfer& transfer) {
   const bool same = format == source.format && !source.floating;
@@ -56,6 +47,16 @@ void write(const std::filesystem::path& path, const Image& image, std::span<cons
 }
 
 }  // namespace
+
+// A plate that was made for a display already gets no second view, unless one is asked for.
+Transfer choose_transfer(Format format, const Encoding& source, const OutputOptions& options) {
+  Transfer view = {.curve = Curve::view, .name = options.view, .display = options.display};
+  if (!options.view.empty() || !options.display.empty()) return view;
+  if (format == source.format && !source.floating) return source.transfer;
+  const Curve curve = source.transfer.curve;
+  const bool of_scene = source.floating || curve == Curve::log || curve == Curve::named;
+  return of_scene && has_config() ? view : Transfer{Curve::srgb};
+}
 
 void check_outputs(std::span<const std::filesystem::path> targets, std::span<const std::filesystem::path> inputs) {
   for (const std::filesystem::path& target : targets) {

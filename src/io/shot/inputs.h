@@ -19,6 +19,8 @@ struct ShotCache {
   ImageCache images;
   std::map<std::string, Model> models;
   ShadowCache shadows;
+  SharedImage fitted_depth;  // to the anchors and the plate
+  std::string fitted_from;
 };
 
 // Each is named as a shot file names it, and its faults are those of the `key` that does.

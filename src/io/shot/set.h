@@ -31,6 +31,7 @@ class Set {
   // Once the images are decoded, and the camera placed. If `casts_depth`, the scene's depth pass has only a size, and
   // is given its pixels.
   void place(bool casts_depth);
+  [[nodiscard]] std::span<const Card> cards() const { return cards_; }
   [[nodiscard]] std::span<const Card> openings() const { return openings_; }
 
   // Gives the scene's lights their shadows, and its depth pass the mattes. A light may become several: `origins` has,

@@ -28,6 +28,9 @@ std::string toml_point(Double3 point, double size);
 float brightness(const ImageView& image, double share, float otherwise);
 float depth_quantile(const Viewpoint& view, const Rect& area, double share, float otherwise);
 
+// The whole text that init_shot() would write.
+Draft draft_shot(const NewShot& request);
+
 // Of a glTF, FBX, OBJ or PLY file.
 Draft draft_for_model(const NewShot& request);
 

@@ -195,6 +195,13 @@ float depth_quantile(const Viewpoint& view, const Rect& area, double share, floa
   return quantile(survey(area, [&](int x, int y) { return view.depth(x, y); }), share, otherwise);
 }
 
+Draft draft_shot(const NewShot& request) {
+  Draft draft = Model::is_model(request.plate) || Model::is_model(request.depth) ? draft_for_model(request)
+                                                                                 : PlateDraft(request).finished();
+  draft.text.insert(0, kHeading);
+  return draft;
+}
+
 std::vector<std::string> init_shot(const NewShot& request) {
   check_writable(request.path);
   if (request.path.extension() != ".toml")
@@ -202,11 +209,10 @@ std::vector<std::string> init_shot(const NewShot& request) {
   if (!request.overwrite && fs::exists(request.path)) {
     throw Error(request.path.string() + " exists; choose another name, or replace it with --force");
   }
-  const Draft draft = Model::is_model(request.plate) || Model::is_model(request.depth) ? draft_for_model(request)
-                                                                                       : PlateDraft(request).finished();
+  const Draft draft = draft_shot(request);
   const StagedFile file(request.path);
   std::ofstream stream(file.path(), std::ios::binary);
-  if (!(stream << kHeading << draft.text).flush())
+  if (!(stream << draft.text).flush())
     throw Error("cannot write " + request.path.string() + "; check the folder's free space");
   file.commit();
   return draft.doubts;

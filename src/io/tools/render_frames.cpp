@@ -122,6 +122,7 @@ void render_frames(const ShotSource& source, const Batch& batch,
       work.result.warnings =
           shot.warnings(renderer.render(shot.scene(), shot.settings(), work.image.mutable_view(), job));
     });
+    if (batch.job.cancel != nullptr && batch.job.cancel->load()) break;
     work.shot.reset();
     collect(most_writers(batch) - 1);
     writing.push_back(start([done = std::move(work)]() mutable {

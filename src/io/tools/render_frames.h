@@ -27,6 +27,7 @@ struct FrameResult {
 
 // Reads the next frame and writes earlier ones while it renders. `report` hears once of each, on the calling thread and
 // of the skipped ones first. A frame's failure stops no other; only a fault of the whole batch is thrown.
+// Once the job is cancelled, the frames that were already rendered are written, and no others.
 void render_frames(const ShotSource& source, const Batch& batch, const std::function<void(const FrameResult&)>& report);
 
 }  // namespace tyndall::io
