@@ -59,7 +59,7 @@ void check_parts(const Document& document, const std::string& key) {
 
 }  // namespace
 
-Animation::Animation(Document& document, std::filesystem::path folder) : folder_(std::move(folder)) {
+Animation::Animation(Document& document, Locator locate) : locate_(std::move(locate)) {
   std::vector<std::string> keys;
   for (const auto& [key, entry] : document.entries()) {
     if (entry.value.type == Type::table && is_key(schema_name(key))) keys.push_back(key);
@@ -118,7 +118,7 @@ void Animation::add_key(Channel& channel, double frame, const Literal& value) {
 void Animation::add_table(Channel& channel, const Literal& file, const Literal* column) {
   const std::string key = channel.key + ".table";
   const std::filesystem::path& path =
-      files_.emplace_back(folder_ / std::get<std::string>(convert(key, file, std::string(), {})));
+      files_.emplace_back(locate_(std::get<std::string>(convert(key, file, std::string(), {}))));
   channel.file = path.string();
   on_behalf_of(key, [&] {
     const NumberTable table(path);
@@ -149,7 +149,7 @@ void Animation::add_chan(Document& document, const std::string& prefix) {
   const std::string key = prefix + "from";
   const Literal* from = document.find(key);
   if (from == nullptr || !lower_case(from->text).ends_with(".chan")) return;
-  const std::string file = files_.emplace_back(folder_ / from->text).string();
+  const std::string file = files_.emplace_back(locate_(from->text)).string();
   const auto order = static_cast<RotationOrder>(std::get<Choice>(value_of(document, prefix + "rotation_order")).index);
   const auto typed = [&](const char* name) { return document.find(prefix + name) != nullptr; };
 

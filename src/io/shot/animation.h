@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/shot/document.h"
+#include "io/shot/locator.h"
 #include "io/shot/track.h"
 #include "tyndall/parameters.h"
 
@@ -15,7 +16,7 @@ namespace tyndall::io {
 class Animation {
  public:
   // Takes their tables out of the document. Throws InvalidParameter.
-  Animation(Document& document, std::filesystem::path folder);
+  Animation(Document& document, Locator locate);
 
   // Gives each its value at a frame, `offset` of a frame later. With no frame, all must stand still.
   void apply(Document& document, std::optional<int> frame, double offset, double fps) const;
@@ -39,7 +40,7 @@ class Animation {
   void add_table(Channel& channel, const Literal& file, const Literal* column);
   void add_chan(Document& document, const std::string& prefix);
 
-  std::filesystem::path folder_;
+  Locator locate_;
   std::vector<Channel> channels_;
   std::vector<std::filesystem::path> files_;
 };

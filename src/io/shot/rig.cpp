@@ -199,7 +199,7 @@ void drop_rivals(Document& document, const std::string& prefix, const std::strin
 
 }  // namespace
 
-void expand_rigs(Document& document, const std::filesystem::path& folder, std::vector<std::filesystem::path>& files,
+void expand_rigs(Document& document, const Locator& locate, std::vector<std::filesystem::path>& files,
                  std::vector<std::string>& notes) {
   std::size_t count = document.count("light");
   for (std::size_t i = 0; i < count; ++i) {
@@ -207,7 +207,7 @@ void expand_rigs(Document& document, const std::filesystem::path& folder, std::v
     if (document.below(light + ".rig").empty()) continue;
     const std::string key = light + ".rig.file";
     if (document.find(key) == nullptr) throw InvalidParameter(key, R"(is missing; write rig = { file = "cues.csv" })");
-    const std::filesystem::path path = files.emplace_back(folder / std::get<std::string>(value_of(document, key)));
+    const std::filesystem::path path = files.emplace_back(locate(std::get<std::string>(value_of(document, key))));
     const Literal interpolation =
         word(std::string(kInterpolations.at(std::get<Choice>(value_of(document, light + ".rig.interpolation")).index)));
     // Any other key is left to be reported.

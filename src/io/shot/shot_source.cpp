@@ -1,6 +1,7 @@
 #include "io/shot/shot_source.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "io/files.h"
 #include "io/frames.h"
@@ -12,8 +13,10 @@ namespace tyndall::io {
 ShotSource::ShotSource(const std::filesystem::path& path, std::span<const Override> overrides)
     : ShotSource(path, read_text_file(path), overrides) {}
 
-ShotSource::ShotSource(const std::filesystem::path& path, const std::string& text, std::span<const Override> overrides)
-    : document_(path.string(), text) {
+ShotSource::ShotSource(const std::filesystem::path& path, const std::string& text, std::span<const Override> overrides,
+                       Locator locate)
+    : document_(path.string(), text), locate_(std::move(locate)) {
+  if (!locate_) locate_ = [folder = path.parent_path()](const std::string& name) { return folder / name; };
   // A rig's fixtures can be addressed only once they are there.
   std::vector<Override> later;
   for (const Override& change : overrides) {
@@ -24,10 +27,10 @@ ShotSource::ShotSource(const std::filesystem::path& path, const std::string& tex
     }
   }
   try {
-    expand_rigs(document_, path.parent_path(), files_, notes_);
+    expand_rigs(document_, locate_, files_, notes_);
     for (const Override& change : later) apply_override(document_, change);
     choose_among_rivals(document_);
-    std::ranges::copy(animation_.emplace(document_, path.parent_path()).files(), std::back_inserter(files_));
+    std::ranges::copy(animation_.emplace(document_, locate_).files(), std::back_inserter(files_));
     files_.push_back(path);
     check_keys(document_);
     fps_ = std::get<double>(value_of(document_, "sequence.fps"));

@@ -17,11 +17,12 @@ class ShotSource {
  public:
   // Each throws an Error that names the file, the line or key, and the remedy.
   explicit ShotSource(const std::filesystem::path& path, std::span<const Override> overrides = {});
-  // From text that is not yet saved as `path`.
-  ShotSource(const std::filesystem::path& path, const std::string& text, std::span<const Override> overrides);
+  // From text that is not yet saved as `path`. With no locator, the files that it names are relative to `path`.
+  ShotSource(const std::filesystem::path& path, const std::string& text, std::span<const Override> overrides,
+             Locator locate = {});
 
   [[nodiscard]] const std::filesystem::path& path() const { return files_.back(); }
-  [[nodiscard]] std::filesystem::path locate(const std::string& file) const { return path().parent_path() / file; }
+  [[nodiscard]] std::filesystem::path locate(const std::string& file) const { return locate_(file); }
   // Its tables and itself.
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
 
@@ -39,6 +40,7 @@ class ShotSource {
   void find_frames();
 
   Document document_;
+  Locator locate_;
   std::optional<Animation> animation_;
   std::vector<std::filesystem::path> files_;
   std::vector<std::string> notes_;
