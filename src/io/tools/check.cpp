@@ -320,7 +320,7 @@ std::vector<std::string> judge(const Scene& scene) {
   }
   const Finding depth = judge_depth(scene, confirmed);
   lines.front() = "depth pass: " + depth.text;
-  lines.emplace_back(wrong || depth.wrong ? "verdict: the shot does not line up" : "verdict: nothing looks wrong");
+  lines.emplace_back(wrong || depth.wrong ? kMisaligned : "verdict: nothing looks wrong");
   return lines;
 }
 

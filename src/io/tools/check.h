@@ -32,6 +32,8 @@ std::vector<Sighting> survey_surfaces(const Viewpoint& view, int count);
 // Its name, or else its key.
 std::string light_label(const Scene& scene, std::size_t index);
 
+inline constexpr const char* kMisaligned = "verdict: the shot does not line up";
+
 // A line for the depth pass and for each light, then one for the whole.
 std::vector<std::string> judge(const Scene& scene);
 

@@ -37,6 +37,19 @@ struct Work {
   }
 };
 
+// OpenEXR spreads one frame over every core. The other formats take one thread each, and would leave cores waiting.
+std::size_t most_writers(const Batch& batch) {
+  return std::ranges::all_of(batch.outputs, [](const fs::path& path) { return format_of(path) == Format::exr; }) ? 1
+                                                                                                                 : 3;
+}
+
+bool exists_whole(const fs::path& path) {
+  std::error_code absent;
+  return fs::file_size(path, absent) > 0 && !absent;
+}
+
+}  // namespace
+
 std::vector<fs::path> outputs_at(const Batch& batch, std::optional<int> frame) {
   std::vector<fs::path> paths;
   for (const fs::path& output : batch.outputs) paths.push_back(at_frame(output, frame));
@@ -61,18 +74,9 @@ void check_batch(const ShotSource& source, const Batch& batch) {
   }
 }
 
-// OpenEXR spreads one frame over every core. The other formats take one thread each, and would leave cores waiting.
-std::size_t most_writers(const Batch& batch) {
-  return std::ranges::all_of(batch.outputs, [](const fs::path& path) { return format_of(path) == Format::exr; }) ? 1
-                                                                                                                 : 3;
+bool is_rendered(const Batch& batch, std::optional<int> frame) {
+  return std::ranges::all_of(outputs_at(batch, frame), exists_whole);
 }
-
-bool exists_whole(const fs::path& path) {
-  std::error_code absent;
-  return fs::file_size(path, absent) > 0 && !absent;
-}
-
-}  // namespace
 
 void render_frames(const ShotSource& source, const Batch& batch,
                    const std::function<void(const FrameResult&)>& report) {
@@ -80,7 +84,7 @@ void render_frames(const ShotSource& source, const Batch& batch,
   std::vector<std::optional<int>> frames(source.frames().begin(), source.frames().end());
   if (frames.empty()) frames.emplace_back();
   std::erase_if(frames, [&](std::optional<int> frame) {
-    const bool done = batch.skip_existing && std::ranges::all_of(outputs_at(batch, frame), exists_whole);
+    const bool done = batch.skip_existing && is_rendered(batch, frame);
     if (done) report({frame, true});
     return done;
   });

@@ -25,6 +25,14 @@ struct FrameResult {
   std::string error{};  // empty unless it failed
 };
 
+std::vector<std::filesystem::path> outputs_at(const Batch& batch, std::optional<int> frame);
+
+// Throws Error if the outputs cannot take the shot's frames.
+void check_batch(const ShotSource& source, const Batch& batch);
+
+// Whether all of a frame's outputs are there.
+bool is_rendered(const Batch& batch, std::optional<int> frame);
+
 // Reads the next frame and writes earlier ones while it renders. `report` hears once of each, on the calling thread and
 // of the skipped ones first. A frame's failure stops no other; only a fault of the whole batch is thrown.
 // Once the job is cancelled, the frames that were already rendered are written, and no others.
