@@ -35,19 +35,23 @@ void scale(float* pixel, float factor) {
   for (int c = 0; c < 3; ++c) pixel[c] *= factor;
 }
 
+// The result is premultiplied.
+void convert_own_color(Image& image, const Conversion& convert, bool straight) {
+  for_each_band(image.height(), [&](int first, int last) {
+    const MutableImageView band = rows_of(image.mutable_view(), first, last);
+    if (!image.has_alpha()) return convert(band);
+    if (!straight) for_each_pixel(band, [](float* pixel, int, int) { scale(pixel, 1 / divisor(pixel[3])); });
+    convert(band);
+    for_each_pixel(band, [&](float* pixel, int, int) { scale(pixel, straight ? pixel[3] : divisor(pixel[3])); });
+  });
+}
+
 }  // namespace
 
 void decode_color(Image& image) {
   const bool straight = image.encoding.straight_alpha;
   if (image.encoding.transfer.curve == Curve::linear && !straight) return;
-  const Conversion decode = decoder_for(image.encoding.transfer);
-  for_each_band(image.height(), [&](int first, int last) {
-    const MutableImageView band = rows_of(image.mutable_view(), first, last);
-    if (!image.has_alpha()) return decode(band);
-    if (!straight) for_each_pixel(band, [](float* pixel, int, int) { scale(pixel, 1 / divisor(pixel[3])); });
-    decode(band);
-    for_each_pixel(band, [&](float* pixel, int, int) { scale(pixel, straight ? pixel[3] : divisor(pixel[3])); });
-  });
+  convert_own_color(image, decoder_for(image.encoding.transfer), straight);
 }
 
 void change_primaries(Image& image, const Primaries& primaries) {
@@ -57,6 +61,11 @@ void change_primaries(Image& image, const Primaries& primaries) {
 }
 
 void encode_color(Image& image, const Encoding& encoding) {
+  if (encoding.floating) {
+    if (encoding.transfer.curve != Curve::linear) convert_own_color(image, encoder_for(encoding.transfer), false);
+    return;
+  }
+  const Rect picture = image.frame.picture();
   const bool keeps_alpha = image.has_alpha() && holds_alpha(encoding.format);
   const auto max_code = static_cast<float>((1 << encoding.bits) - 1);
   const auto unpremultiply = [&](float* pixel, int, int) {
@@ -77,7 +86,7 @@ void encode_color(Image& image, const Encoding& encoding) {
     encode(band);
     for_each_pixel(band, [&](float* pixel, int x, int y) {
       const float after = keeps_alpha && !encoding.straight_alpha ? divisor(pixel[3]) : 1;
-      const float rounding = encoding.bits == 8 ? dither(x, first + y) : 0.5F;
+      const float rounding = encoding.bits == 8 ? dither(x - picture.x, first + y - picture.y) : 0.5F;
       for (int c = 0; c < 3; ++c) pixel[c] = std::floor(saturate(pixel[c] * after) * max_code + rounding) / max_code;
     });
   });

@@ -11,7 +11,8 @@ void decode_color(Image& image);
 // In place. An image that names no primaries has the default ones.
 void change_primaries(Image& image, const Primaries& primaries);
 
-// To an integer encoding, in place. Every sample becomes a whole code over the greatest code.
+// In place. For integers, every sample becomes a whole code over the greatest code. Dither is laid over the display
+// window, so the parts of a picture match the whole.
 void encode_color(Image& image, const Encoding& encoding);
 
 }  // namespace tyndall::io
