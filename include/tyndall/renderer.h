@@ -45,6 +45,9 @@ struct Job {
   Device device = Device::automatic;
   int renders = 1;         // how many like this one are to come, to weigh against CUDA's start-up
   void* stream = nullptr;  // the cudaStream_t to work on; null for the default
+  // Hears what share is done, on the thread that called render(): first 0, then more, and 1 only when all is written.
+  // It must not throw. To stop, it can set `cancel`.
+  std::function<void(double)> progress{};
 };
 
 struct Report {
@@ -59,6 +62,7 @@ struct Report {
 std::vector<std::string> vector_targets();
 
 // Keeps working memory between renders, and inputs on the GPU, but no result. Use each from one thread at a time.
+// Any number of them can render at once, from one scene and into separate outputs, or separate regions of one.
 class Renderer {
  public:
   Renderer();

@@ -5,6 +5,7 @@
 #include <functional>
 #include <span>
 
+#include "backends/progress.h"
 #include "passes/passes.h"
 #include "tyndall/renderer.h"
 
@@ -78,6 +79,8 @@ class Backend {
   // and before any that follows.
   using CrewWork = std::function<void(Backend&, std::size_t)>;
   virtual void share(std::size_t /*count*/, const ParallelFor& /*threads*/, const CrewWork& work) { work(*this, 0); }
+
+  FrameProgress progress;
 };
 
 }  // namespace tyndall

@@ -117,6 +117,7 @@ class Frame {
   void render(const MutableImageView& output) {
     const Layers& layers = job_.layers;
     const bool composite = job_.pass == Pass::composite;
+    backend_.progress = {job_.progress, emitters_.size() * (layers.depth.empty() ? 1 : 2)};
     write_background(output);
     if (billboards_ && scene_.billboards.blend == Blend::alpha) cover_background(output);
     MutableImageView splash = composite ? output : MutableImageView{};
@@ -291,13 +292,16 @@ class Frame {
 
   void add_emitter(Backend& backend, std::size_t index, const Gathering& gathering) {
     Emitter& emitter = emitters_[index];
+    backend.progress.begin_light();
     Beam whole = emitter.beam;
     if (gathering.splash.empty()) whole.splash = {};
     if (cancelled() || (is_black(whole.power) && is_black(whole.splash))) return;
     const Light& light = emitter.source.light;
     load_shadow(backend, light, std::exchange(emitter.loaded, true) ? nullptr : counters_ + shadow_nans(index), whole);
     load_cookies(backend, light, whole);
-    for (Beam& beam : parts_of(whole, emitter.source)) {
+    std::vector<Beam> parts = parts_of(whole, emitter.source);
+    for (Beam& beam : parts) {
+      backend.progress.begin_beam(&beam - parts.data(), parts.size());
       if (!is_black(beam.splash)) backend.run(Splash{beam, veil_, depth_, gathering.splash}, lit_);
       if (is_black(beam.power)) continue;
       if (gathering.by_distance) beam.shaping.active = beam.shaping.by_distance = true;

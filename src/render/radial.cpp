@@ -96,8 +96,10 @@ class RadialFrame {
   void run(const decltype(RadialPass::step)& step, const Rect& grid, int taps = 1) {
     const RadialPass pass{step};
     const int rows = taps > RaySum::kShort ? 64 : grid.height;
-    for (int y = 0; y < grid.height && !cancelled(); y += rows)
+    for (int y = 0; y < grid.height && !cancelled(); y += rows) {
+      if (job_.progress) job_.progress(1. * y / grid.height);
       backend_.run(&pass, {grid.x, grid.y + y, grid.width, std::min(rows, grid.height - y)});
+    }
   }
 
   [[nodiscard]] Pair pixel_at(Pair share) const {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <thread>
 
 #include "backends/cpu/cpu_backend.h"
 #include "render/device_choice.h"
@@ -95,10 +96,23 @@ Report Renderer::render(const Scene& scene, const Settings& settings, const Muta
   Job resolved = job;
   if (job.region.empty()) resolved.region = {0, 0, output.width, output.height};
   if (!job.parallel_for) resolved.parallel_for = memory_->own_threads(job.threads);
+  double done = 0;
+  if (job.progress) {
+    resolved.progress = [&, caller = std::this_thread::get_id()](double share) {
+      if (std::this_thread::get_id() != caller || share <= done || share >= 1) return;
+      done = share;
+      job.progress(share);
+    };
+  }
+  const auto finish = [&](Report report) {
+    if (job.progress && !report.cancelled) job.progress(1);
+    return report;
+  };
 
   const bool on_gpu = has_image_on_gpu(scene, settings.method, output, job);
   if (on_gpu && job.device == Device::cpu)
     throw Error("the CPU cannot render images that are on the GPU; download them, or use CUDA");
+  if (job.progress) job.progress(0);
   const bool needs_gpu = on_gpu || job.device == Device::cuda;
   const int cores = tbb::info::default_concurrency();
   const int threads = job.threads == 0 ? cores : std::min(job.threads, cores);
@@ -106,14 +120,14 @@ Report Renderer::render(const Scene& scene, const Settings& settings, const Muta
       (job.device == Device::automatic && gpu_is_sooner(scene, settings, job, threads, memory_->gpu.has_value()))) {
     try {
       if (!memory_->gpu) memory_->gpu.emplace();
-      return memory_->gpu->render(scene, settings, output, resolved);
+      return finish(memory_->gpu->render(scene, settings, output, resolved));
     } catch (const GpuError&) {
       memory_->gpu.reset();
       if (needs_gpu) throw;
     }
   }
   memory_->cpu.configure(kernels, resolved.parallel_for, job.cancel);
-  return render_frame(memory_->cpu, scene, settings, output, resolved);
+  return finish(render_frame(memory_->cpu, scene, settings, output, resolved));
 }
 
 }  // namespace tyndall

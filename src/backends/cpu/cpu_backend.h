@@ -27,7 +27,8 @@ class CpuBackend final : public Backend {
 
  private:
   void assign_tiles(const Rings& rings);
-  void shade(std::span<const Patch> patches);
+  // They take the beam's progress from one share to another.
+  void shade(std::span<const Patch> patches, double from, double to);
 
   // The caller's threads have no numbers, so each patch borrows its working memory.
   std::unique_ptr<Scratch> borrow_scratch();
