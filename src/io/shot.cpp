@@ -22,7 +22,15 @@ namespace {
 
 bool same_size(const Rect& a, const Rect& b) { return a.width == b.width && a.height == b.height; }
 
+SharedImage with_own_pixels(const SharedImage& image) {
+  if (image->lent.empty()) return image;
+  const auto copy = std::make_shared<Image>(*image);
+  own_pixels(*copy);
+  return copy;
+}
+
 void keep_grey(Image& image) {
+  own_pixels(image);
   Image grey(image.frame, 1);
   for (std::size_t i = 0; i < grey.pixels.size(); ++i) {
     const float* const color = &image.pixels[i * image.channels];
@@ -237,6 +245,10 @@ class Shot::Builder {
           image = file.describe(selection, choice);
           if (pixels) file.request_color(image, selection, choice);
           file.request_passthrough(image, selection, channels);
+          // Pixels in memory have no windows of their own.
+          if (cache_.lent.contains(color.file) && depth_ &&
+              same_size(image.frame.data_window, depth_->frame.data_window))
+            image.frame = depth_->frame;
         });
   }
 
@@ -297,6 +309,7 @@ class Shot::Builder {
   }
 
   Image aligned_depth() {
+    depth_ = with_own_pixels(depth_);
     const Frame& plate = shot_.plate_->frame;
     const Rect& to = plate.display_window;
     const Rect& from = depth_->frame.display_window;
@@ -313,7 +326,7 @@ class Shot::Builder {
           fmt::format("{} is {}x{} but {} is {}x{}; render both in one shape", shot_.depth_file_, from.width,
                       from.height, source_.locate(file_.setup.image.file).string(), to.width, to.height));
     }
-    return snap_to_plate(*depth_, plate, *shot_.plate_);
+    return snap_to_plate(*depth_, plate, *with_own_pixels(shot_.plate_));
   }
 
   void fit_depth() {
@@ -325,14 +338,14 @@ class Shot::Builder {
     Camera lens = file_.scene.camera;
     lens.matrix = kIdentity;
     const Frustum camera(lens, shot_.plate_->frame.aspect());
-    depth_ = std::make_shared<Image>(
-        on_behalf_of("anchor[0]", [&] { return fit_to_anchors(*depth_, map.kind, camera, file_.anchors); }));
+    depth_ = std::make_shared<Image>(on_behalf_of(
+        "anchor[0]", [&] { return fit_to_anchors(*with_own_pixels(depth_), map.kind, camera, file_.anchors); }));
   }
 
   // Keeping the result keeps its version too, and so the shadows that were estimated from it.
   void adapt_depth() {
     const Frame& frame = shot_.plate_->frame;
-    const bool aligns = depth_ && (depth_->frame.picture() != frame.picture() ||
+    const bool aligns = depth_ && ((depth_->lent.empty() && depth_->frame.picture() != frame.picture()) ||
                                    !same_size(depth_->frame.data_window, frame.data_window));
     if (!aligns && file_.anchors.empty()) return;
     const Camera& camera = file_.scene.camera;
@@ -447,6 +460,7 @@ Image Shot::make_output() const {
   output.passthrough = plate_->passthrough;
   if (composite) output.encoding = plate_->encoding;
   if (!output.has_alpha()) return output;
+  check_on_cpu(plate_->view());
   for_each_band(output.height(), [&](int first, int last) {
     copy_channel(rows_of(plate_->view(), first, last), 3, rows_of(output.mutable_view(), first, last), 3);
   });

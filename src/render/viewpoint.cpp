@@ -1,6 +1,7 @@
 #include "render/viewpoint.h"
 
 #include "passes/pixels-inl.h"
+#include "tyndall/error.h"
 
 TYNDALL_KERNELS_BEGIN
 
@@ -22,7 +23,11 @@ Viewpoint::Viewpoint(const Light& light)
       pose_(light.matrix),
       parallel_(light.type == LightType::sun) {}
 
-float Viewpoint::depth(int x, int y) const { return HWY_STATIC_DISPATCH(depth_of_pixel)({image_, decoder_}, x, y); }
+float Viewpoint::depth(int x, int y) const {
+  if (image_.on_gpu)
+    throw Error("shadows are made, and picture points placed, on the CPU; give the depth pass and shadow maps there");
+  return HWY_STATIC_DISPATCH(depth_of_pixel)({image_, decoder_}, x, y);
+}
 
 Double3 Viewpoint::point_at(Double3 place) const {
   const auto slope = [&](const Affine& f) { return f.gradient.x * place.x + f.gradient.y * place.y + f.offset; };

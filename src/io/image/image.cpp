@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/threads.h"
+#include "tyndall/error.h"
 
 namespace tyndall::io {
 
@@ -10,6 +11,18 @@ Image black_image(const Frame& frame, int channels) {
   Image image(frame, channels);
   std::ranges::fill(image.pixels, 0.F);
   return image;
+}
+
+void check_on_cpu(const ImageView& image) {
+  if (image.on_gpu) throw Error("an image on the GPU cannot be resampled, converted or saved; give it on the CPU");
+}
+
+void own_pixels(Image& image) {
+  if (image.lent.empty()) return;
+  check_on_cpu(image.lent);
+  image.pixels = Image(image.frame, image.channels).pixels;
+  for (int c = 0; c < image.channels; ++c) copy_channel(image.lent, c, image.mutable_view(), c);
+  image.lent = {};
 }
 
 Image reframe(const Image& image, const Frame& frame) {

@@ -59,13 +59,16 @@ struct Image {
   [[nodiscard]] int height() const { return frame.data_window.height; }
   [[nodiscard]] bool has_alpha() const { return channels == 4; }
   [[nodiscard]] ImageView view() const {
-    return {.data = pixels.data(), .width = width(), .height = height(), .channels = channels, .version = version};
+    ImageView all = lent.empty() ? ImageView{pixels.data(), width(), height(), channels} : lent;
+    all.version = version;
+    return all;
   }
   [[nodiscard]] MutableImageView mutable_view() { return {pixels.data(), width(), height(), channels}; }
 
   Frame frame;
   int channels = 0;
   FrameVector<float> pixels;
+  ImageView lent;  // the pixels of a library's caller, in place of `pixels`
   std::uint64_t version = 0;
   Encoding encoding;                   // of the file that the pixels came from
   std::optional<Primaries> primaries;  // of the pixels as they are here, where anything says
@@ -83,6 +86,12 @@ struct Layer {
 inline Frame plain_frame(int width, int height) { return {{0, 0, width, height}, {0, 0, width, height}}; }
 
 Image black_image(const Frame& frame, int channels);
+
+// Throws Error for pixels that are on the GPU.
+void check_on_cpu(const ImageView& image);
+
+// Replaces lent pixels with a copy, for work that changes them or needs them packed.
+void own_pixels(Image& image);
 
 // The image over another frame, with the display windows' corners together. Pixels that it lacks are 0.
 Image reframe(const Image& image, const Frame& frame);

@@ -13,6 +13,29 @@
 #include "tyndall/parameters.h"
 
 namespace tyndall::io {
+namespace {
+
+class MemoryReader final : public Reader {
+ public:
+  explicit MemoryReader(const ImageView& pixels) : pixels_(pixels) {}
+
+  [[nodiscard]] std::vector<Part> parts() const override {
+    Part part{"", plain_frame(pixels_.width, pixels_.height), {}};
+    const std::string_view names = pixels_.channels < 3 ? "YA" : "RGBA";
+    for (const char name : names.substr(0, pixels_.channels)) part.channels.push_back({std::string(1, name), {}});
+    return {part};
+  }
+
+  void read(const Reading& reading) override {
+    check_on_cpu(pixels_);
+    for (const auto& [channel, target] : reading.slices) copy_channel(pixels_, static_cast<int>(channel), target);
+  }
+
+ private:
+  ImageView pixels_;
+};
+
+}  // namespace
 
 ImageFile::ImageFile(std::filesystem::path path) : path_(std::move(path)) {
   check_readable(path_);
@@ -25,6 +48,9 @@ ImageFile::ImageFile(std::filesystem::path path) : path_(std::move(path)) {
   }
   for (const Part& part : parts_) attributes_.insert(part.attributes.begin(), part.attributes.end());
 }
+
+ImageFile::ImageFile(std::filesystem::path name, const ImageView& lent)
+    : path_(std::move(name)), lent_(lent), reader_(std::make_unique<MemoryReader>(lent)), parts_(reader_->parts()) {}
 
 Selection ImageFile::color(const std::string& layer) const {
   Selection selection = select_color(parts_, layer, path_.string());
@@ -40,6 +66,7 @@ Selection ImageFile::depth(const std::string& channel, bool position) const {
 
 DepthReading ImageFile::kind_of(const Selection& depth) const {
   const Part& part = parts_[depth.part];
+  if (!lent_.empty() && depth.channels.size() == 1) return {};
   if (part.deep && writer_of(attributes_) != Writer::vray) return {};
   return read_depth_kind(attributes_, part.channels[depth.channels.front()], depth.channels.size() == 3);
 }
@@ -65,6 +92,8 @@ Image ImageFile::describe(const Selection& color, const ColorChoice& choice) con
 
 void ImageFile::request_color(Image& target, const Selection& color, const ColorChoice& choice) {
   const Image described = describe(color, choice);
+  target = described;
+  if (described.encoding.transfer.curve == Curve::linear && lend(target, color)) return;
   target = Image(described.frame, static_cast<int>(color.channels.size()));
   target.encoding = described.encoding;
   target.primaries = described.primaries;
@@ -73,12 +102,25 @@ void ImageFile::request_color(Image& target, const Selection& color, const Color
 
 void ImageFile::request_depth(Image& target, const Selection& depth) {
   const Part& part = parts_[depth.part];
+  if (lend(target, depth)) return;
   target = Image(part.frame, static_cast<int>(depth.channels.size()));
   target.encoding = part.channels[depth.channels.front()].encoding;
   requests_.push_back({depth, &target, false});
 }
 
+bool ImageFile::lend(Image& target, const Selection& selection) const {
+  const std::vector<std::size_t>& channels = selection.channels;
+  const auto apart = [](std::size_t a, std::size_t b) { return b != a + 1; };
+  if (lent_.empty() || std::ranges::adjacent_find(channels, apart) != channels.end()) return false;
+  target.frame = parts_.front().frame;
+  target.lent = lent_;
+  target.lent.data += channels.front();
+  target.channels = target.lent.channels = static_cast<int>(channels.size());
+  return true;
+}
+
 void ImageFile::request_passthrough(Image& target, const Selection& color, bool channels) {
+  if (!lent_.empty()) return;
   passthrough_ = {.part = color.part, .plate = &target, .plate_channels = color.channels, .keeps_channels = channels};
 }
 

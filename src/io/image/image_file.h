@@ -22,6 +22,8 @@ struct ColorChoice {
 class ImageFile {
  public:
   explicit ImageFile(std::filesystem::path path);
+  // Pixels in memory, as a file of linear grey or RGB, with or without alpha. What needs no decoding is not copied.
+  ImageFile(std::filesystem::path name, const ImageView& lent);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
@@ -42,6 +44,8 @@ class ImageFile {
   // The header of the colour's part and, if wanted, all else in the file. It takes an image with no pixels too.
   void request_passthrough(Image& target, const Selection& color, bool channels);
 
+  // Whether decode() has anything to do.
+  [[nodiscard]] bool has_requests() const { return !requests_.empty() || passthrough_.plate != nullptr; }
   void decode();
 
  private:
@@ -51,12 +55,14 @@ class ImageFile {
     bool is_color;
   };
 
+  bool lend(Image& target, const Selection& selection) const;
   void decode_part(Reading reading);
   void mark_sky(Image& depth) const;
   void check_size(const Frame& frame) const;
   [[noreturn]] void fail_to_read(const std::exception& cause) const;
 
   std::filesystem::path path_;
+  ImageView lent_;
   std::unique_ptr<Reader> reader_;
   std::vector<Part> parts_;
   Attributes attributes_;

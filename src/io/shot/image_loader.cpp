@@ -21,6 +21,10 @@ ImageFile& ImageLoader::open(const std::string& key, const fs::path& path) {
   });
 }
 
+ImageFile& ImageLoader::open(const std::string& key, const std::string& name, const ImageView& lent) {
+  return files_.emplace_back(Open{key, fmt::format("lent {}", next_version()), ImageFile(name, lent)}).file;
+}
+
 SharedImage ImageLoader::fetch(const ImageFile& file, const std::string& use, const Step& request, const Step& finish) {
   Open& open = *std::ranges::find(files_, &file, [](const Open& one) { return &one.file; });
   const std::string name = open.identity + " " + use;
@@ -38,7 +42,7 @@ std::vector<fs::path> ImageLoader::decode() {
   for (Open& open : files_) {
     paths.push_back(open.file.path());
     if (open.pending.empty()) continue;
-    tasks.push_back(start([&open] {
+    const auto fill = [&open] {
       on_behalf_of(open.key, [&] {
         open.file.decode();
         for (const auto& [image, finish] : open.pending) {
@@ -46,7 +50,8 @@ std::vector<fs::path> ImageLoader::decode() {
           image->version = next_version();
         }
       });
-    }));
+    };
+    tasks.push_back(open.file.has_requests() ? start(fill) : std::async(std::launch::deferred, fill));
   }
   for (auto& task : tasks) task.get();
   cache_ = used_;

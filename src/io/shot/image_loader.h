@@ -26,6 +26,8 @@ class ImageLoader {
   explicit ImageLoader(ImageCache& cache) : cache_(cache) {}
 
   ImageFile& open(const std::string& key, const std::filesystem::path& path);
+  // The pixels may have changed since the last shot, so nothing of them comes from the cache.
+  ImageFile& open(const std::string& key, const std::string& name, const ImageView& lent);
 
   // `use` tells this image from others of the file. Unless the cache has it, `request` runs now and `finish` once it
   // is decoded.

@@ -17,6 +17,11 @@ fs::path Inputs::locate(const std::string& key, const std::string& name) {
   return at_frame(path, frame_);
 }
 
+ImageFile& Inputs::open_image(const std::string& key, const std::string& name) {
+  const auto lent = cache_.lent.find(name);
+  return lent == cache_.lent.end() ? images.open(key, locate(key, name)) : images.open(key, name, lent->second);
+}
+
 const Model& Inputs::open_model(const std::string& key, const std::string& name) {
   const fs::path path = locate(key, name);
   return on_behalf_of(key, [&]() -> const Model& {

@@ -16,6 +16,7 @@ namespace tyndall::io {
 
 // What the last shot that was loaded through it read and made. Use each from one thread at a time.
 struct ShotCache {
+  std::map<std::string, ImageView> lent;  // pixels in memory, by the names under which keys give them as files
   ImageCache images;
   std::map<std::string, Model> models;
   ShadowCache shadows;
@@ -29,7 +30,7 @@ class Inputs {
   Inputs(const ShotSource& source, std::optional<int> frame, ShotCache& cache)
       : images(cache.images), source_(source), frame_(frame), cache_(cache) {}
 
-  ImageFile& open_image(const std::string& key, const std::string& name) { return images.open(key, locate(key, name)); }
+  ImageFile& open_image(const std::string& key, const std::string& name);
   const Model& open_model(const std::string& key, const std::string& name);
 
   // Fills the images. Returns every file's path, and the pattern of each sequence.

@@ -36,18 +36,19 @@ std::string key_of_one_item(const Document& document, std::string_view list, con
   return result;
 }
 
-[[noreturn]] void fail_no_such_item(const Document& document, std::string_view list, const Override& change) {
+[[noreturn]] void fail_no_such_item(const Document& document, std::string_view list, const std::string& origin) {
   std::vector<std::string> items(document.count(list));
-  if (items.empty())
-    throw Error(fmt::format("{0}: the shot has no {1}s; add a [[{1}]] to its file", change.origin, list));
+  if (items.empty()) throw Error(fmt::format("{0}: the shot has no {1}s; add a [[{1}]] to its file", origin, list));
   for (std::size_t i = 0; i < items.size(); ++i) {
     const std::string name = item_name(document, list, i);
     items[i] = name.empty() ? std::to_string(i) : fmt::format("{} ({})", name, i);
   }
-  throw Error(fmt::format("{0}: expected {1}.KEY or {1}.NAME.KEY; the {1}s are {2}", change.origin, list, join(items)));
+  throw Error(fmt::format("{0}: expected {1}.KEY or {1}.NAME.KEY; the {1}s are {2}", origin, list, join(items)));
 }
 
-std::vector<std::string> expand(const Document& document, const std::string& key, const Override& change) {
+}  // namespace
+
+std::vector<std::string> keys_addressed(const Document& document, const std::string& key, const std::string& origin) {
   const std::string list = key.substr(0, key.find_first_of(".["));
   if (std::ranges::count(kLists, list) == 0) return {key};
   if (!is_key(key) && !is_table(key)) {
@@ -55,12 +56,10 @@ std::vector<std::string> expand(const Document& document, const std::string& key
   }
   // A misspelt key passes here, to be reported as one in the file is.
   std::vector<std::string> keys(document.count(list));
-  if (!(is_table(parent_of(key)) || is_key(parent_of(key))) || keys.empty()) fail_no_such_item(document, list, change);
+  if (!(is_table(parent_of(key)) || is_key(parent_of(key))) || keys.empty()) fail_no_such_item(document, list, origin);
   for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = item_key(list, i) + key.substr(list.size());
   return keys;
 }
-
-}  // namespace
 
 bool lacks_item(const Document& document, const Override& change) {
   const std::string key(trim(change.assignment.substr(0, change.assignment.find('='))));
@@ -76,7 +75,8 @@ void apply_override(Document& document, const Override& change) {
     throw Error(change.origin + ": expected key=value, such as medium.extinction=0.1");
   }
   const std::string value(trim(change.assignment.substr(equals + 1)));
-  for (const std::string& target : expand(document, key, change)) document.set(target, value, change.origin);
+  for (const std::string& target : keys_addressed(document, key, change.origin))
+    document.set(target, value, change.origin);
 }
 
 }  // namespace tyndall::io

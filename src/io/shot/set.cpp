@@ -26,6 +26,7 @@ bool is_outside(const Light& light, const Card& opening, const Camera& camera) {
 
 // As RGBA. Alpha that is 1 everywhere says nothing, so the picture's brightness is the matte.
 void make_matte(Image& image) {
+  own_pixels(image);
   keep_display_window(image);
   const std::size_t count = image.pixels.size() / image.channels;
   bool has_alpha = false;
