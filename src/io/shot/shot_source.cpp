@@ -15,7 +15,11 @@ ShotSource::ShotSource(const std::filesystem::path& path, std::span<const Overri
 
 ShotSource::ShotSource(const std::filesystem::path& path, const std::string& text, std::span<const Override> overrides,
                        Locator locate)
-    : document_(path.string(), text), locate_(std::move(locate)) {
+    : ShotSource(path, Document(path.string(), text), overrides, std::move(locate)) {}
+
+ShotSource::ShotSource(const std::filesystem::path& path, Document document, std::span<const Override> overrides,
+                       Locator locate)
+    : document_(std::move(document)), locate_(std::move(locate)) {
   if (!locate_) locate_ = [folder = path.parent_path()](const std::string& name) { return folder / name; };
   // A rig's fixtures can be addressed only once they are there.
   std::vector<Override> later;

@@ -20,6 +20,8 @@ class ShotSource {
   // From text that is not yet saved as `path`. With no locator, the files that it names are relative to `path`.
   ShotSource(const std::filesystem::path& path, const std::string& text, std::span<const Override> overrides,
              Locator locate = {});
+  ShotSource(const std::filesystem::path& path, Document document, std::span<const Override> overrides = {},
+             Locator locate = {});
 
   [[nodiscard]] const std::filesystem::path& path() const { return files_.back(); }
   [[nodiscard]] std::filesystem::path locate(const std::string& file) const { return locate_(file); }
