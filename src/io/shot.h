@@ -34,6 +34,7 @@ class Shot {
   [[nodiscard]] const Settings& settings() const { return file_.settings; }
   [[nodiscard]] const OutputOptions& output_options() const { return file_.setup.output; }
   [[nodiscard]] const Frame& frame() const { return plate_->frame; }
+  [[nodiscard]] const Image& plate() const { return *plate_; }
   [[nodiscard]] const ShotFile& file() const { return file_; }
   // Empty for screen-space rays that follow no light.
   [[nodiscard]] const Placed& placed() const { return placed_; }
