@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <cmath>  // for the kernels below, as Highway 1.4 no longer includes it
 
 #include "backends/cpu/kernels.h"
 #include "passes/pixels-inl.h"

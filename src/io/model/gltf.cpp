@@ -23,9 +23,10 @@ constexpr int kFloat = 5126;
 constexpr int kTriangles = 4;  // the modes below it are points and lines
 
 // The member at a JSON pointer, or an empty object.
-const Json& part(const Json& json, const std::string& pointer) {
+const Json& part(const Json& json, std::string_view text) {
   static const Json none = Json::object();
-  return json.contains(Pointer(pointer)) ? json.at(Pointer(pointer)) : none;
+  const Pointer pointer{std::string(text)};
+  return json.contains(pointer) ? json.at(pointer) : none;
 }
 
 std::size_t size_at(const Json& json, const char* key) { return json.value(key, std::size_t{0}); }
