@@ -12,6 +12,7 @@
 #include <system_error>
 
 #include "console.h"
+#include "io/farm/process.h"
 #include "io/tools/check.h"
 #include "io/tools/check_picture.h"
 #include "io/tools/meter.h"
@@ -122,7 +123,7 @@ void bench(const ShotOptions& options, int runs) {
 }
 
 void view(char** arguments) {
-  std::string viewer = std::filesystem::read_symlink("/proc/self/exe").replace_filename("tyndall-view").string();
+  std::string viewer = io::own_program().replace_filename("tyndall-view").string();
   arguments[0] = viewer.data();
   execv(viewer.c_str(), arguments);
   if (errno != ENOENT) throw std::system_error(errno, std::generic_category(), "cannot start " + viewer);
