@@ -1,0 +1,108 @@
+"""Each package, installed and run where neither the checkout nor the build folder can be seen."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ["TYNDALL_BUILD"])
+UNSHARE = ["unshare", "--map-root-user", "--mount"]
+HIDE = 'mount -t tmpfs none "$1" && mount -t tmpfs none "$2" && shift 2 && exec "$@"'
+
+
+def run(*command, **keywords):
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **keywords)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def pack(generator, folder):
+    run(os.environ["CPACK"], "-G", generator, "-B", folder, cwd=BUILD)
+    (package,) = folder.glob("tyndall*")
+    return package
+
+
+def install_tarball(folder):
+    run("tar", "-xf", pack("TGZ", folder / "packed"), "-C", folder)
+    (prefix,) = folder.glob("tyndall-*")
+    return prefix
+
+
+def install_deb(folder):
+    """With dpkg, into a root of its own whose database says what this system has."""
+    if shutil.which("dpkg-shlibdeps") is None or shutil.which("file") is None:
+        pytest.skip("making a .deb needs dpkg-dev and file")
+    package = pack("DEB", folder / "packed")
+    depends = run("dpkg-deb", "--field", package, "Depends")
+    assert all(library in depends for library in ("libopenexr", "libopenimageio", "libopencolorio", "libembree"))
+    database = folder / "database"
+    for name in "info", "updates":
+        (database / name).mkdir(parents=True)
+    shutil.copy("/var/lib/dpkg/status", database)
+    shutil.copy("/var/lib/dpkg/info/format", database / "info")
+    env = os.environ | {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"}
+    places = f"--instdir={folder}", f"--admindir={database}", f"--log={folder}/dpkg.log"
+    run("dpkg", *places, "--force-not-root", "--no-triggers", "--install", package, env=env)
+    return folder / "usr"
+
+
+@pytest.fixture(scope="module", params=[install_deb, install_tarball])
+def prefix(request, tmp_path_factory):
+    return request.param(tmp_path_factory.mktemp("installed"))
+
+
+@pytest.fixture
+def alone(tmp_path):
+    if subprocess.run([*UNSHARE, "true"], capture_output=True).returncode != 0:
+        pytest.skip("no mount namespace can be made, in which to hide the checkout")
+
+    def hidden(*command):
+        return run(*UNSHARE, "sh", "-c", HIDE, "sh", BUILD, SOURCE, *command, cwd=tmp_path)
+
+    assert hidden("find", SOURCE, "-mindepth", 1) == ""
+    return hidden
+
+
+def test_renders_the_example(prefix, alone, tmp_path):
+    shot = "examples/nave/shot.toml"
+    alone(
+        prefix / "bin/tyndall", "render", prefix / "share/tyndall" / shot, "-o", "a.exr", "-o", "a.png", "--device=cpu"
+    )
+    run(os.environ["TYNDALL"], "render", SOURCE / shot, "-o", "b.exr", "-o", "b.png", "--device=cpu", cwd=tmp_path)
+    for kind in "exr", "png":
+        assert (tmp_path / f"a.{kind}").read_bytes() == (tmp_path / f"b.{kind}").read_bytes()
+
+
+def test_every_binary_finds_its_libraries(prefix, alone):
+    binaries = [file for file in prefix.rglob("*") if file.is_file() and file.read_bytes().startswith(b"\x7fELF")]
+    assert prefix / "lib/tyndall/ocio.so" in binaries
+    assert "not found" not in alone("ldd", *binaries)
+
+
+def test_holds_the_examples_the_manual_and_the_completions(prefix):
+    def names(folder):
+        return {file.relative_to(folder) for file in folder.rglob("*")}
+
+    assert names(prefix / "share/tyndall/examples") == names(SOURCE / "examples")
+    assert names(prefix / "share/doc/tyndall/docs") == names(SOURCE / "docs")
+    for file, command in {
+        "man/man1/tyndall.1": ["manual"],
+        "bash-completion/completions/tyndall": ["completion", "bash"],
+        "zsh/vendor-completions/_tyndall": ["completion", "zsh"],
+        "fish/vendor_completions.d/tyndall.fish": ["completion", "fish"],
+    }.items():
+        assert (prefix / "share" / file).read_text() == run(prefix / "bin/tyndall", *command)
+
+
+@pytest.mark.skipif(os.environ["TYNDALL_VIEWER"] == "0", reason="built without the viewer")
+def test_holds_the_viewer(prefix, alone):
+    assert "shot" in alone(prefix / "bin/tyndall", "view", "--help").lower()
+
+
+@pytest.mark.skipif(os.environ["TYNDALL_PLUGINS"] == "0", reason="built without the plug-ins")
+def test_holds_the_plug_ins(prefix):
+    for pattern in "lib/OFX/Plugins/*.ofx.bundle/Contents/Linux-*/*.ofx", "share/tyndall/blender/*.zip":
+        assert list(prefix.glob(pattern)), pattern
