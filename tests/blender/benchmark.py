@@ -1,0 +1,85 @@
+"""Tyndall against Cycles at equal error, on a 1920x1080 frame and one thread. docs/blender.md has the commands.
+
+Cycles renders the rays of every 15th pixel each way, and its time is scaled to the whole frame.
+"""
+
+import argparse
+import math
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import bpy
+import scenes
+
+WIDTH, HEIGHT, STRIDE = 1920, 1080, 15
+MAP = 2048
+LADDER = (64, 256, 1024, 4096)
+TIMED_SAMPLES = 128
+
+
+def timed(work, *arguments):
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+def prepare(kind, folder, soft=False):
+    scene, key, volume = scenes.comparison(kind, "HORIZONTAL", (WIDTH, HEIGHT), MAP)
+    if soft:
+        setattr(key.data, *(("angle", math.radians(5)) if kind == "SUN" else ("shadow_soft_size", 0.1)))
+    scene.tyndall.folder = str(folder)
+    seconds = timed(bpy.ops.tyndall.export_shot)
+    scene.render.resolution_x, scene.render.resolution_y = WIDTH // STRIDE, HEIGHT // STRIDE
+    if kind == "SUN":
+        scenes.spare_the_sun(volume)
+    return scene, seconds
+
+
+def errors(kind, folder, soft):
+    """Prints each program's error, and the samples at which Cycles' comes down to Tyndall's."""
+    scene, _ = prepare(kind, folder, soft)
+    whole = scenes.light_pass(folder)
+    rows, columns = (range(STRIDE // 2, size, STRIDE) for size in (HEIGHT, WIDTH))
+    got = [whole[3 * (y * WIDTH + x) + i] for y in rows for x in columns for i in range(3)]
+    rungs = []
+    for samples in LADDER:
+        # Two renders with their own seeds tell Cycles' noise, which is then taken out of Tyndall's error.
+        a, b = (scenes.single_scattering(scene, folder / "cycles.exr", samples, seed) for seed in (1, 2))
+        mean = [(x + y) / 2 for x, y in zip(a, b, strict=True)]
+        noise, apart = scenes.rms(a, mean) * math.sqrt(2), scenes.rms(got, mean)
+        own = math.sqrt(max(apart**2 - noise**2 / 2, 1e-12))
+        print(f"{kind}: {samples} samples: Cycles' noise {noise:.3%}; apart {apart:.3%}; Tyndall's error {own:.3%}")
+        rungs.append((samples, noise))
+        if len(rungs) > 1 and noise < own:
+            break
+    (few, more_noise), (many, less_noise) = rungs[-2:]
+    equal = few * (many / few) ** (math.log(more_noise / own) / math.log(more_noise / less_noise))
+    print(f"{kind}: equal error at {equal:.0f} samples")
+
+
+def times(kind, folder, samples):
+    """Prints the export's time, Tyndall's, and Cycles' for that many samples."""
+    scene, export = prepare(kind, folder)
+    command = timed(scenes.tyndall, "render", folder / "shot.toml", "-o", folder / "lit.exr", "--threads", 1)
+    light = float(scenes.tyndall("bench", folder / "shot.toml", "--threads", 1, "--runs", 3).split()[-1])
+    _, setup, more = (timed(scenes.single_scattering, scene, folder / "cycles.exr", n) for n in (1, 1, TIMED_SAMPLES))
+    cycles = (more - setup) / (TIMED_SAMPLES - 1) * samples * STRIDE**2
+    print(
+        f"{kind}: export {export:.1f} s; tyndall {command:.2f} s, of which light {light:.2f} s; Cycles {cycles:.0f} s"
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kind", choices=("SUN", "SPOT", "POINT"))
+    parser.add_argument("--soft", action="store_true", help="give the light a size")
+    parser.add_argument("--time", type=int, metavar="SAMPLES", help="measure times in place of errors")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        if arguments.time:
+            times(arguments.kind, Path(temporary), arguments.time)
+        else:
+            errors(arguments.kind, Path(temporary), arguments.soft)
+    sys.exit()

@@ -1,0 +1,124 @@
+"""The user's scene and files come through a job, a failure and a cancel as they were."""
+
+import time
+from pathlib import Path
+
+import bpy
+import pytest
+import scenes
+from tyndall_blender import jobs
+from tyndall_blender.messages import PROGRESS
+
+
+def values_of(block, seen):
+    """Every property that can be reached from a block."""
+    if block is None or (key := (block.as_pointer(), block.bl_rna.identifier)) in seen:
+        return None
+    seen.add(key)
+    values = {}
+    for each in block.bl_rna.properties:
+        if each.identifier in ("rna_type", "depsgraph", "preview"):
+            continue
+        value = getattr(block, each.identifier)
+        if each.type == "POINTER":
+            values[each.identifier] = values_of(value, seen)
+        elif each.type == "COLLECTION":
+            values[each.identifier] = [values_of(item, seen) for item in value]
+        else:
+            values[each.identifier] = repr(value[:] if getattr(each, "is_array", False) else value)
+    return values
+
+
+def state():
+    bpy.context.view_layer.update()
+    kinds = ("scenes", "objects", "cameras", "lights", "materials", "worlds", "images", "node_groups")
+    for _ in range(2):  # reading some properties makes them
+        seen = set()
+        values = [values_of(block, seen) for kind in kinds for block in getattr(bpy.data, kind)]
+    return bpy.data.filepath, values
+
+
+def files(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*") if path.name != "tyndall.log"}
+
+
+def test_success_failure_and_cancel_leave_the_scene_and_the_last_shot(scene, folder):
+    scenes.fog(scene.world)
+    before = state()
+    bpy.ops.tyndall.export_shot()
+    assert state() == before
+    exported = files(folder)
+
+    # The second frame's camera cannot be exported.
+    scene.tyndall.frames, scene.frame_end = "RANGE", 2
+    fisheye = scenes.add("Fisheye", bpy.data.cameras.new("Fisheye"))
+    fisheye.data.type = "PANO"
+    scene.timeline_markers.new("first", frame=1).camera = scene.camera
+    scene.timeline_markers.new("cut", frame=2).camera = fisheye
+    assert state() != before
+    before = state()
+    with pytest.raises(RuntimeError, match='"Fisheye" must be perspective or orthographic'):
+        bpy.ops.tyndall.export_shot()
+    assert (state(), files(folder)) == (before, exported)
+
+    fisheye.data.type, scene.frame_end = "PERSP", 20
+    before = state()
+    job = jobs.Export(bpy.context, passes=True)
+    while "2: plate" not in job.said(PROGRESS):
+        assert job.process.poll() is None
+        time.sleep(0.01)
+    job.close()
+    assert job.process.returncode != 0
+    assert (state(), files(folder)) == (before, exported)
+
+
+def test_the_default_folder_is_beside_the_file_and_its_textures_are_found(scene, tmp_path):
+    image = bpy.data.images.new("Sky", 2, 2)
+    image.pixels = [0, 1, 0, 1] * 4
+    image.filepath_raw = str(tmp_path / "sky.png")
+    image.save()
+    tree = scene.world.node_tree
+    sky = tree.nodes.new("ShaderNodeTexEnvironment")
+    sky.image = bpy.data.images.load(image.filepath)
+    tree.links.new(sky.outputs[0], scenes.shader(scene.world, "ShaderNodeBackground", "Surface").inputs[0])
+    blend = tmp_path / 'Zoë\'s "set".blend'
+    bpy.ops.wm.save_as_mainfile(filepath=str(blend))
+    sky.image.filepath, scene.tyndall.folder = "//sky.png", ""
+    saved = blend.read_bytes()
+    bpy.ops.tyndall.export_shot()
+
+    plate = tmp_path / f"{blend.stem}_tyndall/Scene/tyndall_passes/plate.0001.exr"
+    assert scenes.pixels(plate)[-3:] == pytest.approx([0, 1, 0], abs=1e-3)
+    assert (bpy.data.filepath, blend.read_bytes(), sky.image.filepath) == (str(blend), saved, "//sky.png")
+
+
+@pytest.fixture
+def preferences(scene):
+    preferences = bpy.context.preferences.addons["tyndall_blender"].preferences
+    yield preferences
+    preferences.program = ""
+
+
+def test_faults_are_named(scene, folder, preferences):
+    with pytest.raises(RuntimeError, match="press Export Shot first"):
+        bpy.ops.tyndall.render_light()
+    scene.objects["Key"].tyndall.use = False
+    with pytest.raises(RuntimeError, match="No light is both ticked"):
+        bpy.ops.tyndall.export_shot()
+
+    # An unsaved file's shot goes to Blender's temporary folder.
+    scene.objects["Key"].tyndall.use, scene.tyndall.folder = True, ""
+    bpy.ops.tyndall.export_shot()
+    with (Path(bpy.app.tempdir) / "untitled_tyndall/Scene/shot.toml").open("a") as shot:
+        shot.write("intensty = 1\n")
+    before = state()
+    with pytest.raises(RuntimeError, match="intensty: unknown key"):
+        bpy.ops.tyndall.render_light()
+    preferences.program = "no such program"
+    with pytest.raises(RuntimeError, match='"no such program" is not found'):
+        bpy.ops.tyndall.render_light()
+    assert state() == before
+
+    scene.tyndall.folder = str(folder / "tyndall.log")
+    with pytest.raises(RuntimeError, match="File exists"):
+        bpy.ops.tyndall.export_shot()
