@@ -79,6 +79,7 @@ struct Shot::State {
   std::size_t ever_lent = 0;
 
   io::ShotCache cache{};
+  Pass cached_pass = Pass::light;  // loading the other would read the plate again, or drop it
   std::optional<io::ShotSource> interpreted{};
   std::shared_ptr<const ShotFrame::Contents> last{};
 
@@ -173,8 +174,7 @@ std::optional<Value> Shot::get(const std::string& key, std::optional<int> frame)
   }
   if (is_one_of(name, {"camera.target", "camera.rotation", "light.target", "light.rotation"})) return {};
   try {
-    const Pass pass = state_->last ? state_->last->pass : Pass::light;
-    if (may_be_derived(name)) return derived_value(load(pass, frame).contents_->shot, one);
+    if (may_be_derived(name)) return derived_value(load(state_->cached_pass, frame).contents_->shot, one);
   } catch (const Error&) {
     return io::find_key(name).default_value;  // A shot that is still being built has placed nothing.
   }
@@ -230,6 +230,7 @@ ShotFrame Shot::load(Pass pass, std::optional<int> frame) {
   }
   state.last = std::make_shared<ShotFrame::Contents>(
       ShotFrame::Contents{io::Shot(source, pass, frame, state.cache), pass, frame, state.notes, std::move(lent)});
+  state.cached_pass = pass;
   return ShotFrame(state.last);
 }
 

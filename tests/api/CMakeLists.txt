@@ -1,0 +1,23 @@
+# Only what users have: the public headers and the shared libraries.
+add_executable(tyndall_api_tests c_api_test.cpp renderer_test.cpp)
+target_compile_definitions(tyndall_api_tests PRIVATE TYNDALL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(tyndall_api_tests PRIVATE -O0)
+target_link_libraries(tyndall_api_tests PRIVATE tyndall::shot GTest::gtest_main)
+gtest_discover_tests(tyndall_api_tests DISCOVERY_TIMEOUT 60)
+
+# The consumer is compiled as this build is, so that a sanitizer or a compiler cache serves it too.
+set(settings "")
+foreach(name CMAKE_BUILD_TYPE CMAKE_CXX_COMPILER CMAKE_CXX_COMPILER_LAUNCHER CMAKE_CXX_FLAGS TYNDALL_CUDA TYNDALL_WERROR)
+  string(APPEND settings "set(${name} [[${${name}}]] CACHE STRING \"\")\n")
+endforeach()
+string(REGEX MATCH "-fsanitize=[^ ]*" sanitizers "${CMAKE_CXX_FLAGS}")
+file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/settings.cmake" "${settings}set(CMAKE_C_FLAGS \"${sanitizers}\" CACHE STRING \"\")\n")
+
+function(add_consumer_test name fetch)
+  add_test(NAME Consumer.${name} COMMAND "${CMAKE_COMMAND}" -DFETCH=${fetch} "-DSOURCE=${PROJECT_SOURCE_DIR}"
+    "-DBUILD=${PROJECT_BINARY_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name}" "-DGENERATOR=${CMAKE_GENERATOR}"
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/consume.cmake")
+endfunction()
+add_consumer_test(FindPackage OFF)
+add_consumer_test(FetchContent ON)
+set_tests_properties(Consumer.FetchContent PROPERTIES LABELS slow TIMEOUT 3600)
