@@ -1,0 +1,14 @@
+find_package(Python REQUIRED COMPONENTS Interpreter)
+
+function(add_python_test name)
+  add_test(NAME Python.${name} COMMAND "${Python_EXECUTABLE}" -B -m pytest -q -rs -p no:cacheprovider
+    "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
+  set_tests_properties(Python.${name} PROPERTIES ENVIRONMENT
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;TYNDALL_PROGRAM=$<TARGET_FILE:tyndall>")
+endfunction()
+
+foreach(name arrays command_line gpu install keys threads types)
+  add_python_test(${name})
+endforeach()
+set_tests_properties(Python.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "could not import|no CUDA card")
+set_tests_properties(Python.install PROPERTIES LABELS slow TIMEOUT 7200)
