@@ -10,9 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
-
 import tyndall
+from numpy.typing import NDArray
 
 SMALL = """
 plate = { image = "plate.exr", depth = { channel = "R", kind = "z" } }

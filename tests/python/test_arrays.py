@@ -5,7 +5,6 @@ import weakref
 import numpy as np
 import OpenEXR
 import pytest
-
 import tyndall
 
 

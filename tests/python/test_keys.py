@@ -4,7 +4,6 @@ import shutil
 
 import numpy as np
 import pytest
-
 import tyndall
 from tyndall._keys import KEYS, LISTS, attribute_of
 
