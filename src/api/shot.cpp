@@ -225,7 +225,7 @@ ShotFrame Shot::load(Pass pass, std::optional<int> frame) {
   state.cache.lent.clear();
   std::vector<LentPixels> lent;
   for (const auto& [name, pixels] : state.lent) {
-    state.cache.lent[name] = pixels.view;
+    state.cache.lent[name] = {pixels.view};
     lent.push_back(pixels);
   }
   state.last = std::make_shared<ShotFrame::Contents>(

@@ -245,8 +245,8 @@ class Shot::Builder {
           image = file.describe(selection, choice);
           if (pixels) file.request_color(image, selection, choice);
           file.request_passthrough(image, selection, channels);
-          // Pixels in memory have no windows of their own.
-          if (cache_.lent.contains(color.file) && depth_ &&
+          // Pixels in memory may have no windows of their own.
+          if (cache_.lent.contains(color.file) && !cache_.lent.at(color.file).frame && depth_ &&
               same_size(image.frame.data_window, depth_->frame.data_window))
             image.frame = depth_->frame;
         });

@@ -17,10 +17,11 @@ namespace {
 
 class MemoryReader final : public Reader {
  public:
-  explicit MemoryReader(const ImageView& pixels) : pixels_(pixels) {}
+  explicit MemoryReader(const LentImage& lent)
+      : pixels_(lent.pixels), frame_(lent.frame.value_or(plain_frame(pixels_.width, pixels_.height))) {}
 
   [[nodiscard]] std::vector<Part> parts() const override {
-    Part part{"", plain_frame(pixels_.width, pixels_.height), {}};
+    Part part{"", frame_, {}};
     const std::string_view names = pixels_.channels < 3 ? "YA" : "RGBA";
     for (const char name : names.substr(0, pixels_.channels)) part.channels.push_back({std::string(1, name), {}});
     return {part};
@@ -33,6 +34,7 @@ class MemoryReader final : public Reader {
 
  private:
   ImageView pixels_;
+  Frame frame_;
 };
 
 }  // namespace
@@ -49,8 +51,11 @@ ImageFile::ImageFile(std::filesystem::path path) : path_(std::move(path)) {
   for (const Part& part : parts_) attributes_.insert(part.attributes.begin(), part.attributes.end());
 }
 
-ImageFile::ImageFile(std::filesystem::path name, const ImageView& lent)
-    : path_(std::move(name)), lent_(lent), reader_(std::make_unique<MemoryReader>(lent)), parts_(reader_->parts()) {}
+ImageFile::ImageFile(std::filesystem::path name, const LentImage& lent)
+    : path_(std::move(name)),
+      lent_(lent.pixels),
+      reader_(std::make_unique<MemoryReader>(lent)),
+      parts_(reader_->parts()) {}
 
 Selection ImageFile::color(const std::string& layer) const {
   Selection selection = select_color(parts_, layer, path_.string());

@@ -17,13 +17,21 @@ struct ColorChoice {
   std::string space{};  // a linear one that we know by name, or any of the OpenColorIO config's
 };
 
+// A caller's pixels, in place of a file's.
+struct LentImage {
+  ImageView pixels;
+  std::optional<Frame> frame{};  // where they lie, if not over just their own size
+  // Changes whenever they do, so that the shadows made from them can be kept.
+  std::optional<std::uint64_t> digest{};
+};
+
 // An image file open for reading. Ask for all that is wanted of it and then decode, so that it is decoded once.
 // Every Error names the file.
 class ImageFile {
  public:
   explicit ImageFile(std::filesystem::path path);
   // Pixels in memory, as a file of linear grey or RGB, with or without alpha. What needs no decoding is not copied.
-  ImageFile(std::filesystem::path name, const ImageView& lent);
+  ImageFile(std::filesystem::path name, const LentImage& lent);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }

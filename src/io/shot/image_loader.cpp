@@ -21,8 +21,9 @@ ImageFile& ImageLoader::open(const std::string& key, const fs::path& path) {
   });
 }
 
-ImageFile& ImageLoader::open(const std::string& key, const std::string& name, const ImageView& lent) {
-  return files_.emplace_back(Open{key, fmt::format("lent {}", next_version()), ImageFile(name, lent)}).file;
+ImageFile& ImageLoader::open(const std::string& key, const std::string& name, const LentImage& lent) {
+  return files_.emplace_back(Open{key, fmt::format("lent {}", next_version()), ImageFile(name, lent), {}, lent.digest})
+      .file;
 }
 
 SharedImage ImageLoader::fetch(const ImageFile& file, const std::string& use, const Step& request, const Step& finish) {
@@ -47,7 +48,8 @@ std::vector<fs::path> ImageLoader::decode() {
         open.file.decode();
         for (const auto& [image, finish] : open.pending) {
           if (finish) finish(*image);
-          image->version = next_version();
+          // Above any count of versions, and exact in the doubles that shadows are kept by.
+          image->version = open.digest ? (*open.digest >> 12U) | (1ULL << 52U) : next_version();
         }
       });
     };

@@ -27,7 +27,7 @@ class ImageLoader {
 
   ImageFile& open(const std::string& key, const std::filesystem::path& path);
   // The pixels may have changed since the last shot, so nothing of them comes from the cache.
-  ImageFile& open(const std::string& key, const std::string& name, const ImageView& lent);
+  ImageFile& open(const std::string& key, const std::string& name, const LentImage& lent);
 
   // `use` tells this image from others of the file. Unless the cache has it, `request` runs now and `finish` once it
   // is decoded.
@@ -42,6 +42,7 @@ class ImageLoader {
     std::string identity;
     ImageFile file;
     std::vector<std::pair<std::shared_ptr<Image>, Step>> pending{};
+    std::optional<std::uint64_t> digest{};
   };
 
   ImageCache& cache_;

@@ -16,7 +16,7 @@ namespace tyndall::io {
 
 // What the last shot that was loaded through it read and made. Use each from one thread at a time.
 struct ShotCache {
-  std::map<std::string, ImageView> lent;  // pixels in memory, by the names under which keys give them as files
+  std::map<std::string, LentImage> lent;  // pixels in memory, by the names under which keys give them as files
   ImageCache images;
   std::map<std::string, Model> models;
   ShadowCache shadows;
