@@ -77,10 +77,19 @@ void widen(const Passthrough::Plane& plane, const MutableImageView& target) {
   });
 }
 
+std::shared_ptr<Imf::MultiPartInputFile> open_quietly(const std::filesystem::path& path) {
+#if OPENEXR_VERSION_MAJOR > 3 || OPENEXR_VERSION_MINOR >= 3
+  // These versions print each fault as well as throwing it.
+  return std::make_shared<Imf::MultiPartInputFile>(
+      path.c_str(), Imf::ContextInitializer().setErrorHandler([](exr_const_context_t, exr_result_t, const char*) {}));
+#else
+  return std::make_shared<Imf::MultiPartInputFile>(path.c_str());
+#endif
+}
+
 class ExrReader final : public Reader {
  public:
-  explicit ExrReader(const std::filesystem::path& path)
-      : file_(std::make_shared<Imf::MultiPartInputFile>(path.c_str())) {
+  explicit ExrReader(const std::filesystem::path& path) : file_(open_quietly(path)) {
     for (int i = 0; i < file_->parts(); ++i) {
       const Imf::Header& header = file_->header(i);
       if (header.channels().findChannel("RY") != nullptr) throw Error("it holds luminance and chroma; save it as RGB");
