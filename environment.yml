@@ -28,8 +28,15 @@ dependencies:
   - libjpeg-turbo
   - libpng
   - pkg-config
+  # The Python module
+  - nanobind >=3.1,<4
+  - numpy
+  - pip
+  - python 3.13.*
+  - scikit-build-core >=1.2
   # The tests
-  - gtest
   - gmock
-  - python
+  - gtest
+  - mypy
+  - openjd-cli
   - pytest
