@@ -1,0 +1,7 @@
+# Run as a script: fills BUNDLE with PLUGIN, as BINARY, and with the libraries that it needs, through the program SEAL.
+
+# A process has one C library and one unwinder, so those are the system's.
+file(GET_RUNTIME_DEPENDENCIES MODULES "${PLUGIN}" RESOLVED_DEPENDENCIES_VAR libraries
+  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|mvec|dl|rt|pthread|gcc_s)[.]so")
+file(REMOVE_RECURSE "${BUNDLE}")
+execute_process(COMMAND "${SEAL}" "${PLUGIN}" "${BINARY}" ${libraries} COMMAND_ERROR_IS_FATAL ANY)

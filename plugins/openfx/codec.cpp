@@ -1,0 +1,147 @@
+// In place of the modules. OpenImageIO needs some 250 libraries, which a bundle cannot carry, so the images that a shot
+// names are read by the two that it would use for PNG and JPEG. OpenColorIO is linked in.
+#include <png.h>
+
+#include <array>
+#include <cmath>
+#include <cstdio>
+#include <stdexcept>
+// It needs <cstdio> first.
+#include <jpeglib.h>
+
+#include "io/image/codec.h"
+#include "io/module.h"
+#include "tyndall/error.h"
+
+namespace tyndall::io {
+namespace {
+
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+class PlainReader final : public Reader {
+ public:
+  PlainReader(std::filesystem::path path, Format format) : path_(std::move(path)), format_(format) {
+    if (format != Format::png && format != Format::jpeg)
+      throw Error("the plug-in reads EXR, PNG and JPEG; save it as one of those");
+    decode(nullptr);
+  }
+
+  [[nodiscard]] std::vector<Part> parts() const override { return {part_}; }
+
+  void read(const Reading& reading) override { decode(&reading); }
+
+ private:
+  // With no reading, only the header.
+  void decode(const Reading* reading) {
+    const File file(std::fopen(path_.c_str(), "rbe"), std::fclose);
+    if (!file) throw Error("it cannot be opened; check its permissions");
+    format_ == Format::png ? decode_png(file.get(), reading) : decode_jpeg(file.get(), reading);
+  }
+
+  void describe(unsigned width, unsigned height, int channels, Encoding encoding) {
+    const Part part{"", plain_frame(static_cast<int>(width), static_cast<int>(height)), {}};
+    if (!part_.channels.empty() &&
+        (part.frame.data_window != part_.frame.data_window || channels != std::ssize(part_.channels)))
+      throw Error("it changed while it was being read; render again");
+    part_ = part;
+    for (const char name : std::string_view(channels < 3 ? "YA" : "RGBA").substr(0, channels))
+      part_.channels.push_back({std::string(1, name), encoding});
+  }
+
+  // Two bytes of a sample have the greater first.
+  void store_row(const unsigned char* row, int y, const Reading& reading) const {
+    const bool wide = part_.channels.front().encoding.bits == 16;
+    for (const auto& [channel, target] : reading.slices) {
+      for (int x = 0; x < target.width; ++x) {
+        const std::size_t i = x * part_.channels.size() + channel;
+        *target.at(x, y) =
+            wide ? static_cast<float>(row[2 * i] * 256 + row[2 * i + 1]) / 65535 : static_cast<float>(row[i]) / 255;
+      }
+    }
+  }
+
+  void decode_png(std::FILE* file, const Reading* reading) {
+    struct State {
+      png_structp png = png_create_read_struct(
+          PNG_LIBPNG_VER_STRING, nullptr, [](png_structp, const char* cause) { throw std::runtime_error(cause); },
+          [](png_structp, const char*) {});
+      png_infop info = png_create_info_struct(png);
+      ~State() { png_destroy_read_struct(&png, &info, nullptr); }
+    } state;
+    png_struct* const png = state.png;
+    png_info* const info = state.info;
+    if (info == nullptr) throw std::bad_alloc();
+    png_init_io(png, file);
+    png_read_info(png, info);
+    png_set_expand(png);
+    png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+
+    const int channels = png_get_channels(png, info);
+    Encoding encoding{Format::png, png_get_bit_depth(png, info), false, {Curve::srgb}, channels % 2 == 0};
+    if (double gamma = 0; png_get_valid(png, info, PNG_INFO_sRGB) == 0 && png_get_gAMA(png, info, &gamma) != 0) {
+      const auto exponent = static_cast<float>(std::round(100 / gamma) / 100);
+      encoding.transfer = {exponent == 1 ? Curve::linear : Curve::gamma, exponent};
+    }
+    const unsigned height = png_get_image_height(png, info);
+    describe(png_get_image_width(png, info), height, channels, encoding);
+    if (reading == nullptr) return;
+
+    const std::size_t row_bytes = png_get_rowbytes(png, info);
+    std::vector<unsigned char> bytes(row_bytes * height);
+    std::vector<unsigned char*> rows(height);
+    for (unsigned y = 0; y < height; ++y) rows[y] = &bytes[y * row_bytes];
+    png_read_image(png, rows.data());
+    for (unsigned y = 0; y < height; ++y) store_row(rows[y], static_cast<int>(y), *reading);
+  }
+
+  void decode_jpeg(std::FILE* file, const Reading* reading) {
+    jpeg_error_mgr errors{};
+    jpeg_decompress_struct jpeg{};
+    jpeg.err = jpeg_std_error(&errors);
+    errors.error_exit = [](j_common_ptr state) {
+      std::array<char, JMSG_LENGTH_MAX> cause{};
+      state->err->format_message(state, cause.data());
+      throw std::runtime_error(cause.data());
+    };
+    // A truncated file is only a warning.
+    errors.emit_message = [](j_common_ptr state, int level) {
+      if (level < 0) state->err->error_exit(state);
+    };
+    jpeg_create_decompress(&jpeg);
+    const std::unique_ptr<jpeg_decompress_struct, void (*)(j_decompress_ptr)> owner(&jpeg, jpeg_destroy_decompress);
+    jpeg_stdio_src(&jpeg, file);
+    jpeg_read_header(&jpeg, TRUE);
+    if (jpeg.num_components > 3) throw Error("it is in CMYK; save it as RGB");
+    describe(jpeg.image_width, jpeg.image_height, jpeg.num_components, {Format::jpeg, 8, false, {Curve::srgb}});
+    if (reading == nullptr) return;
+
+    jpeg_start_decompress(&jpeg);
+    std::vector<unsigned char> bytes(std::size_t{jpeg.output_width} * jpeg.output_components);
+    for (int y = 0; jpeg.output_scanline < jpeg.output_height; ++y) {
+      unsigned char* row = bytes.data();
+      jpeg_read_scanlines(&jpeg, &row, 1);
+      store_row(row, y, *reading);
+    }
+  }
+
+  std::filesystem::path path_;
+  Format format_;
+  Part part_;
+};
+
+std::unique_ptr<Reader> open_plain(const std::filesystem::path& path, Format format) {
+  return std::make_unique<PlainReader>(path, format);
+}
+
+}  // namespace
+
+// As this is defined here, the linker leaves the library's own out.
+const void* load_module(const std::string& /*name*/, const char* symbol) {
+  static constexpr Codec kCodec = {open_plain, nullptr};
+  if (std::string_view(symbol) == "kTyndallCodec") return &kCodec;
+  if (std::string_view(symbol) == "kTyndallColorEngine") return &kTyndallColorEngine;
+  throw Error(std::string("the plug-in has no ") + symbol);
+}
+
+}  // namespace tyndall::io
