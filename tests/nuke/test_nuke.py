@@ -164,7 +164,7 @@ def test_an_earlier_shot_is_replaced_only_if_the_user_agrees():
     assert "[[light]]" in write("shot.toml", True).read_text()
     write("nowhere/shot.toml")
     assert nuke.state.messages == ["Cannot write nowhere/shot.toml: No such file or directory."]
-    assert sorted(os.listdir()) == ["plate.exr", "shot.toml"]
+    assert sorted(map(str, Path().iterdir())) == ["plate.exr", "shot.toml"]
 
 
 @pytest.mark.parametrize(

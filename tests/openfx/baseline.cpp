@@ -1,26 +1,32 @@
 // The library alone, for speed.py to time beside the plug-in: a shot that is already loaded, rendered in tiles.
 #include "io/shot.h"
 
+namespace tyndall {
 namespace {
 
 struct Loaded {
-  tyndall::io::Shot shot;
-  tyndall::io::Image output = shot.make_output();
-  tyndall::Renderer renderer{};
+  io::Shot shot;
+  Device device;
+  io::Image output = shot.make_output();
+  // On a card, the inputs stay there and so does the picture.
+  GpuImage on_card = device == Device::cuda ? GpuImage(output.view()) : GpuImage();
+  Renderer renderer{};
 };
 
 std::optional<Loaded> loaded;
 
 }  // namespace
 
-extern "C" void load(const char* path) {
-  using namespace tyndall;  // NOLINT(google-build-using-namespace)
-  loaded.emplace(Loaded{io::Shot(path, Pass::composite)});
+extern "C" void load(const char* path, int on_cuda) {
+  loaded.emplace(Loaded{io::Shot(path, Pass::composite), on_cuda != 0 ? Device::cuda : Device::cpu});
 }
 
-extern "C" void render(int x, int y, int width, int height, int on_cuda) {
-  tyndall::Job job;
+extern "C" void render(int x, int y, int width, int height) {
+  Job job;
   job.region = {x, y, width, height};
-  job.device = on_cuda != 0 ? tyndall::Device::cuda : tyndall::Device::cpu;
-  loaded->renderer.render(loaded->shot.scene(), loaded->shot.settings(), loaded->output.mutable_view(), job);
+  job.device = loaded->device;
+  loaded->renderer.render(loaded->shot.scene(), loaded->shot.settings(),
+                          job.device == Device::cuda ? loaded->on_card.view() : loaded->output.mutable_view(), job);
 }
+
+}  // namespace tyndall

@@ -360,7 +360,8 @@ class Node(Properties):
         return image.defined or tuple(side * factor for side, factor in zip(image.bounds, factors, strict=True))
 
     def region_of_definition(self, time=0.0):
-        assert self.act("OfxImageEffectActionGetRegionOfDefinition", out := Properties(), OfxPropTime=time) == OK
+        out = Properties()
+        assert self.act("OfxImageEffectActionGetRegionOfDefinition", out, OfxPropTime=time) == OK
         return tuple(out["OfxImageEffectPropRegionOfDefinition"])
 
     def frame(self):
