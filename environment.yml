@@ -28,15 +28,14 @@ dependencies:
   - libjpeg-turbo
   - libpng
   - pkg-config
-  # The Python module
-  - nanobind >=3.1,<4
-  - numpy
-  - pip
-  - python 3.13.*
-  - scikit-build-core >=1.2
-  # The tests
+  # The Python module and the tests
   - gmock
   - gtest
-  - mypy
-  - openjd-cli
+  - numpy
+  - pip
   - pytest
+  - python 3.13.*
+  - pip:
+      - mypy
+      - nanobind>=3.1,<4
+      - openjd-cli

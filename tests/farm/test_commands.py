@@ -9,6 +9,14 @@ from studio import tyndall
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TEMPLATE = "--openjd", "../template.json"
+OCIO_CONFIG = """
+ocio_profile_version: 2
+roles: {default: linear, scene_linear: linear}
+displays: {screen: [!<View> {name: dark, colorspace: dark}]}
+colorspaces:
+  - !<ColorSpace> {name: linear}
+  - !<ColorSpace> {name: dark, from_scene_reference: !<ExponentTransform> {value: 2}}
+"""
 
 
 def job_file(studio):
@@ -120,6 +128,19 @@ def test_pins_the_device_and_the_version(studio):
     job_file(studio).write_text(json.dumps(job | {"version": "0.0.1"}))
     assert "made by Tyndall 0.0.1" in run_task(studio, "1", status=1).stderr
     assert not studio.pictures()
+
+
+def test_a_task_has_the_colour_config_of_the_submission(studio):
+    (studio.shots / "config.ocio").write_text(OCIO_CONFIG)
+    env = os.environ | {"OCIO": "config.ocio"}
+    render = "render", studio.shot, "--frames=1", "--device=cpu", "-o"
+    tyndall(*render, studio.local / "plain.png", cwd=studio.shots)
+    tyndall(*render, studio.local / "viewed.png", cwd=studio.shots, env=env)
+    studio.output = "../out/lit.#.png"
+    studio.farm(*TEMPLATE, env=env)
+    run_task(studio, "1")
+    plain, viewed = ((studio.local / name).read_bytes() for name in ("plain.png", "viewed.png"))
+    assert (studio.out / "lit.1.png").read_bytes() == viewed != plain
 
 
 def test_says_what_is_lacking(studio, tmp_path):

@@ -32,20 +32,14 @@ def install_tarball(folder):
 
 
 def install_deb(folder):
-    """With dpkg, into a root of its own whose database says what this system has."""
+    """Into a folder, once apt has agreed that it could go into the system."""
     if shutil.which("dpkg-shlibdeps") is None or shutil.which("file") is None:
         pytest.skip("making a .deb needs dpkg-dev and file")
     package = pack("DEB", folder / "packed")
     depends = run("dpkg-deb", "--field", package, "Depends")
     assert all(library in depends for library in ("libopenexr", "libopenimageio", "libopencolorio", "libembree"))
-    database = folder / "database"
-    for name in "info", "updates":
-        (database / name).mkdir(parents=True)
-    shutil.copy("/var/lib/dpkg/status", database)
-    shutil.copy("/var/lib/dpkg/info/format", database / "info")
-    env = os.environ | {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin"}
-    places = f"--instdir={folder}", f"--admindir={database}", f"--log={folder}/dpkg.log"
-    run("dpkg", *places, "--force-not-root", "--no-triggers", "--install", package, env=env)
+    assert "Inst tyndall " in run("apt-get", "--simulate", "--reinstall", "install", package)
+    run("dpkg-deb", "--extract", package, folder)
     return folder / "usr"
 
 

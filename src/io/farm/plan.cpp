@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <fstream>
-#include <map>
+#include <ranges>
 
 #include "io/farm/survey.h"
 #include "io/files.h"
@@ -111,14 +111,14 @@ void FarmPlan::find_earlier() {
 void FarmPlan::note_changes() {
   std::set<int> kept(frames_.begin(), frames_.end());
   for (const int frame : missing_) kept.erase(frame);
-  for (auto job = earlier_.rbegin(); job != earlier_.rend(); ++job) {
+  for (const FarmJob& job : std::views::reverse(earlier_)) {
     std::vector<int> own;
-    for (const std::vector<int>& task : job->tasks) {
+    for (const std::vector<int>& task : job.tasks) {
       std::ranges::copy_if(task, std::back_inserter(own), [&](int frame) { return kept.erase(frame) > 0; });
     }
     std::vector<std::string> changed;
     for (const auto& [name, print] : draft_.fingerprints) {
-      if (job->fingerprints.contains(name) && job->fingerprints.at(name) != print) changed.push_back(name);
+      if (job.fingerprints.contains(name) && job.fingerprints.at(name) != print) changed.push_back(name);
     }
     if (own.empty() || changed.empty()) continue;
     warnings_.push_back(fmt::format("frames {} are from before a change to {}; delete them to have them rendered again",
