@@ -1,0 +1,21 @@
+// The files that a shot's text names.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "io/edit/shot_text.h"
+
+namespace tyndall::io {
+
+// Whether a key, such as "light[0].cookie.file", holds a file's name.
+bool names_file(const std::string& key);
+
+// As they are written: relative to the shot, and perhaps patterns.
+std::vector<std::string> named_files(const ShotText& text);
+
+// Makes the text of the shot file `from` name the same files when it is saved as `to`.
+void move_shot(ShotText& text, const std::filesystem::path& from, const std::filesystem::path& to);
+
+}  // namespace tyndall::io
