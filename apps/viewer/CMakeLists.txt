@@ -1,0 +1,52 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(Fontconfig REQUIRED)
+find_package(Freetype REQUIRED)
+find_package(glfw3 3.3 REQUIRED)
+find_package(OpenGL REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
+# It is a static library, and its pkg-config file leaves these out.
+target_link_libraries(PkgConfig::imgui INTERFACE Freetype::Freetype glfw OpenGL::GL)
+
+add_subdirectory("${PROJECT_SOURCE_DIR}/src/io/edit" "${PROJECT_BINARY_DIR}/src/io/edit")
+
+add_library(tyndall_viewer_model STATIC
+  model/display.cpp
+  model/export_job.cpp
+  model/handles.cpp
+  model/open_shot.cpp
+  model/painter.cpp
+  model/placing.cpp
+  model/sections.cpp
+  model/session.cpp
+  model/stage.cpp
+  model/worker.cpp
+)
+target_include_directories(tyndall_viewer_model PUBLIC .)
+target_link_libraries(tyndall_viewer_model PUBLIC tyndall_edit fmt::fmt)
+
+add_executable(tyndall-view
+  main.cpp
+  ui/app.cpp
+  ui/dialogs.cpp
+  ui/fields.cpp
+  ui/overlay.cpp
+  ui/sidebar.cpp
+  ui/theme.cpp
+  ui/timeline.cpp
+  ui/viewport.cpp
+  ui/widgets.cpp
+  ui/window.cpp
+)
+target_compile_definitions(tyndall-view PRIVATE TYNDALL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tyndall-view PRIVATE
+  tyndall_viewer_model CLI11::CLI11 PkgConfig::imgui Fontconfig::Fontconfig)
+set_target_properties(tyndall-view PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+install(TARGETS tyndall-view RUNTIME DESTINATION bin)
+
+# Only two files touch pixels. The rest take twice as long to compile when optimised.
+foreach(target tyndall_viewer_model tyndall-view)
+  target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O0>")
+endforeach()
+set_source_files_properties(model/display.cpp model/painter.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>")
