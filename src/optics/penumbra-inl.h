@@ -141,6 +141,8 @@ TYNDALL_FN void soften(const Beam& beam, const Projected& place, Depths finest, 
                         (1 / (radius - finer_radius)));
       };
       const Float needs[4] = {need(finest.far), need(finest.near), need(coarse.far), need(coarse.near)};
+      const Float change = lerp(needs[0], needs[1], finest.near_share) - lerp(needs[2], needs[3], coarse.near_share);
+      if (!any(abs(change) > 0.F)) continue;
       const auto unaffected = [](const Depths& layers, const Float* need_of) TYNDALL_LAMBDA {
         return lerp(where(need_of[0] <= 0.F, 1.F), where(need_of[1] <= 0.F, 1.F), layers.near_share);
       };
@@ -149,7 +151,6 @@ TYNDALL_FN void soften(const Beam& beam, const Projected& place, Depths finest, 
       const Float open = coarse.beyond(nearness[i] + 0.4F * radius / blurs[i].most_per_nearness);
       const Float around = (open + 1e-3F) / (unaffected(coarse, needs + 2) + 1e-3F);
       const Float past = min((lit[i] + kDoubt * around) / (unaffected(finest, needs) + kDoubt), 1.F);
-      const Float change = lerp(needs[0], needs[1], finest.near_share) - lerp(needs[2], needs[3], coarse.near_share);
       // A blend of two widths lies between them. Without that, blockers that hide each other would let light through.
       lit[i] = select(
           widest > finer_radius,

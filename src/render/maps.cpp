@@ -100,10 +100,10 @@ void load_cookies(Backend& backend, const Light& light, Beam& beam) {
   load_cookie(backend, Store::cookie, image_of(light.cookie), beam.cookie);
   load_cookie(backend, Store::filter, filter_of(light), beam.filter);
 
-  // A fine cookie makes steps short, and then more of them share the sampling of a wide shadow filter.
+  // A fine cookie makes steps short and slices close, and then more of them share the sampling of a wide shadow filter.
   ShadowMap& map = beam.shadow;
   const float step = beam.cookie.texels == nullptr ? 1 : map.picture_width / single(beam.cookie.width) / map.softness;
-  map.runs = static_cast<int>(std::max((map.layered ? 192 : 64) * std::min(step, 1.F), 32.F));
+  map.runs = static_cast<int>(std::max({(map.layered ? 176 : 64) * std::min(step * step, 1.F), 32.F, map.softness}));
 }
 
 void survey_maps(Backend& backend, const Light& light, const Beam& beam, int* counters) {

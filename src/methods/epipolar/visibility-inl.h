@@ -58,8 +58,9 @@ TYNDALL_FN Visibility<kHardSteps> hard_steps(const Beam& beam, const Projected& 
 }
 
 // Makes a step of the taps between each two of `Layers` + 1 falling bounds, and divides each at its mean, up to `Most`.
+// Returns whether any tap lies between the outer bounds.
 template <int Layers, int Most>
-TYNDALL_FN void measure_layers(const Beam& beam, const Projected& texel, Float (&bounds)[Most + 1],
+TYNDALL_FN bool measure_layers(const Beam& beam, const Projected& texel, int rows, Float (&bounds)[Most + 1],
                                Visibility<Most + 1>& steps) {
   constexpr int kStride = Most / Layers;
   Float shares[Layers + 1];  // of the taps that are beyond each bound
@@ -74,7 +75,7 @@ TYNDALL_FN void measure_layers(const Beam& beam, const Projected& texel, Float (
           moments[k] += where(blocker < bounds[k * kStride], moment);
         }
       },
-      Layers > 1 && Layers < Most ? rows_for_an_estimate(beam.shadow) : 0);
+      rows);
   for (int k = 0; k < Layers; ++k) {
     steps.share[k] = where(shares[k] - shares[k + 1] > 1e-6F, shares[k] - shares[k + 1]);
     steps.blocker[k] = clamp(bounds[Most] + (moments[k] - moments[k + 1]) / max(steps.share[k], 1e-6F),
@@ -82,10 +83,7 @@ TYNDALL_FN void measure_layers(const Beam& beam, const Projected& texel, Float (
     if (kStride > 1) bounds[k * kStride + kStride / 2] = steps.blocker[k];
   }
   steps.share[Most] = shares[Layers];
-  if constexpr (Layers < Most) {
-    if (any(shares[0] > shares[Layers])) return measure_layers<2 * Layers, Most>(beam, texel, bounds, steps);
-    for (int k = 0; k < Most; ++k) steps.share[k] = steps.blocker[k] = 0.F;
-  }
+  return any(shares[0] > shares[Layers]);
 }
 
 // For a filter over many surfaces. Blockers that are too near to be in view make no step, those that are too far make
@@ -98,7 +96,16 @@ TYNDALL_BIG_FN Visibility<kLayeredSteps> layered_steps(const Beam& beam, const P
   bounds[0] = max(min(view.nearest, reach.nearest), bounds[kLayers]);
   Visibility<kLayeredSteps> steps;
   steps.blocker[kLayers] = view.farthest;
-  measure_layers<1, kLayers>(beam, texel, bounds, steps);
+  // An estimate is enough to place the bounds, but not to show that there is no layer at all.
+  const int estimate = rows_for_an_estimate(beam.shadow);
+  for (int rows = estimate; !measure_layers<1, kLayers>(beam, texel, rows, bounds, steps); rows = 0) {
+    if (rows > 0) continue;
+    for (int k = 0; k < kLayers; ++k) steps.share[k] = steps.blocker[k] = 0.F;
+    return steps;
+  }
+  measure_layers<2, kLayers>(beam, texel, estimate, bounds, steps);
+  measure_layers<4, kLayers>(beam, texel, estimate, bounds, steps);
+  measure_layers<kLayers, kLayers>(beam, texel, 0, bounds, steps);
   return steps;
 }
 
