@@ -18,6 +18,7 @@ add_library(tyndall_core STATIC
   optics/frustum.cpp
   optics/parts.cpp
   render/billboards.cpp
+  render/crew.cpp
   render/device_choice.cpp
   render/edges.cpp
   render/frame.cpp

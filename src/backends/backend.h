@@ -74,7 +74,7 @@ class Backend {
 
   // One beam leaves most of a GPU idle, so several back ends on the same memory can each take some. This is how many
   // are worth having for a frame.
-  [[nodiscard]] virtual std::size_t crew_for(const Rays& /*rays*/) const { return 1; }
+  [[nodiscard]] virtual std::size_t crew_for(int /*rays*/) const { return 1; }
   // Calls work(member, index) for each of `count`, of which this is the first. All of it comes after the work so far,
   // and before any that follows.
   using CrewWork = std::function<void(Backend&, std::size_t)>;

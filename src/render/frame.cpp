@@ -10,6 +10,7 @@
 #include "optics/parts.h"
 #include "render/arguments.h"
 #include "render/billboards.h"
+#include "render/crew.h"
 #include "render/edges.h"
 #include "render/glitter.h"
 #include "render/maps.h"
@@ -126,7 +127,7 @@ class Frame {
     if (layers.light.empty() && layers.depth.empty() && layers.groups.empty()) {
       gather({output, splash});
     } else {
-      const MutableImageView light = cleared(layers.light.empty() ? temporary(backend_, Store::light) : layers.light);
+      const MutableImageView light = cleared(layers.light.empty() ? temporary(Store::light) : layers.light);
       gather_groups(light, splash);
       add(light, output);
       if (!layers.depth.empty()) write_depth(light);
@@ -166,7 +167,7 @@ class Frame {
     const std::array covered = {job_.pass == Pass::composite ? output : MutableImageView{}, job_.layers.haze,
                                 job_.layers.transmittance};
     if (std::ranges::all_of(covered, &MutableImageView::empty)) return;
-    const MutableImageView cover = cleared(temporary(backend_, Store::cover));
+    const MutableImageView cover = cleared(temporary(Store::cover));
     gather({.light = cover, .cover = true});
     for (const MutableImageView& image : covered) {
       if (!image.empty()) hide_share(backend_, cover.read_only(), image, job_.region);
@@ -174,10 +175,10 @@ class Frame {
   }
 
   // One of several images in a store.
-  MutableImageView temporary(Backend& backend, Store store, int index = 0, int count = 1) const {
+  [[nodiscard]] MutableImageView temporary(Store store, int index = 0, int count = 1) const {
     const ImageView& size = depth_.image;
     const std::size_t floats = std::size_t{3} * size.width * size.height;
-    return {backend.reserve(store, count * floats) + index * floats, size.width, size.height, 3};
+    return {backend_.reserve(store, count * floats) + index * floats, size.width, size.height, 3};
   }
 
   MutableImageView cleared(const MutableImageView& image) {
@@ -223,7 +224,7 @@ class Frame {
   }
 
   void write_depth(const MutableImageView& light) {
-    const MutableImageView moment = cleared(temporary(backend_, Store::moment));
+    const MutableImageView moment = cleared(temporary(Store::moment));
     gather({.light = moment, .by_distance = true});
     backend_.run(MeanDepth{air_.view, light.read_only(), moment.read_only(), job_.layers.depth}, job_.region);
   }
@@ -235,8 +236,7 @@ class Frame {
     const bool splashes =
         !gathering.splash.empty() && std::ranges::any_of(scene_.lights, std::identity(), &Light::splash);
     const int count = splashes && (blooms || gathering.splash.data != gathering.light.data) ? 2 : 1;
-    const std::array images = {temporary(backend_, Store::unblended, 0, count),
-                               temporary(backend_, Store::unblended, count - 1, count)};
+    const std::array images = {temporary(Store::unblended, 0, count), temporary(Store::unblended, count - 1, count)};
     for (int i = 0; i < count; ++i) backend_.run(Transfer{.to = images.at(i)}, lit_);
     gather_unblended({images[0], splashes ? images[1] : MutableImageView{}, gathering.group, gathering.by_distance,
                       gathering.cover});
@@ -262,35 +262,23 @@ class Frame {
       if (gathering.group == nullptr || emitters_[i].source.light.group == *gathering.group) chosen.push_back(i);
     }
     // Shadow volumes use the threads themselves, and the caller's may not nest.
-    const std::size_t crew =
-        preview_ || settings_.method == Method::shadow_volume ? 1 : std::min(backend_.crew_for(rays_), chosen.size());
-    if (crew > 1) return gather_by_crew(gathering, chosen, crew);
-    if (preview_) preview_->clear();
-    for (const std::size_t index : chosen) add_emitter(backend_, index, gathering);
+    const std::size_t crew = settings_.method == Method::shadow_volume
+                                 ? 1
+                                 : backend_.crew_for(depth_.image.width * depth_.image.height + rays_.sample_count);
+    // In a preview only dust goes straight into the light.
+    const std::array sums = {Sum{!preview_ || worley_ != nullptr ? gathering.light : MutableImageView{}, lit_},
+                             Sum{gathering.splash, lit_}, preview_ ? preview_->cleared() : Sum{}};
+    sum_by_crew(backend_, crew, job_.parallel_for, sums, chosen.size(),
+                [&](Backend& member, std::size_t item, std::span<const MutableImageView> images) {
+                  Gathering share = gathering;
+                  share.light = images[0];
+                  share.splash = images[1];
+                  add_emitter(member, chosen[item], share, images[2]);
+                });
     if (preview_) preview_->add_to(gathering.light);
   }
 
-  // Each member has a fixed share and images of its own, so the order in which they finish changes no bit.
-  void gather_by_crew(const Gathering& gathering, std::span<const std::size_t> chosen, std::size_t crew) {
-    std::vector<Gathering> shares(crew, gathering);
-    const bool apart = !gathering.splash.empty() && gathering.splash.data != gathering.light.data;
-    backend_.share(crew, job_.parallel_for, [&](Backend& member, std::size_t place) {
-      Gathering& share = shares[place];
-      if (place > 0) {
-        share.light = temporary(member, Store::crew_light, 0, apart ? 2 : 1);
-        if (!share.splash.empty()) share.splash = apart ? temporary(member, Store::crew_light, 1, 2) : share.light;
-        member.run(Transfer{.to = share.light}, lit_);
-        if (apart) member.run(Transfer{.to = share.splash}, lit_);
-      }
-      for (std::size_t i = place; i < chosen.size(); i += crew) add_emitter(member, chosen[i], share);
-    });
-    for (const Gathering& share : std::span(shares).subspan(1)) {
-      backend_.run(Transfer{.from = share.light.read_only(), .to = gathering.light, .adds = true}, lit_);
-      if (apart) backend_.run(Transfer{.from = share.splash.read_only(), .to = gathering.splash, .adds = true}, lit_);
-    }
-  }
-
-  void add_emitter(Backend& backend, std::size_t index, const Gathering& gathering) {
+  void add_emitter(Backend& backend, std::size_t index, const Gathering& gathering, const MutableImageView& coarse) {
     Emitter& emitter = emitters_[index];
     backend.progress.begin_light();
     Beam whole = emitter.beam;
@@ -307,7 +295,7 @@ class Frame {
       if (gathering.by_distance) beam.shaping.active = beam.shaping.by_distance = true;
       if (worley_ != nullptr) add_dust(backend, scene_, light, beam, worley_, gathering.light, lit_);
       if (preview_) {
-        preview_->add_beam(beam, settings_);
+        preview_->add_beam(backend, beam, settings_, coarse);
       } else if (settings_.method == Method::shadow_volume && (beam.occluded || beam.shadow.texels != nullptr)) {
         add_shadow_volumes(backend, scene_, light, beam, settings_.quality, rays_, gathering.light, lit_,
                            job_.parallel_for);

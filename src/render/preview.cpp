@@ -92,40 +92,45 @@ Preview::Preview(Backend& backend, const DepthImage& depth, const View& view, co
   shaded_.height = std::min(top + corners_.height, rows) - shaded_.y;
 }
 
-void Preview::clear() { backend_.run(Transfer{.to = light_}, {0, 0, light_.width, light_.height}); }
+Sum Preview::cleared() {
+  const Rect whole{0, 0, light_.width, light_.height};
+  backend_.run(Transfer{.to = light_}, whole);
+  return {light_, whole};
+}
 
-void Preview::add_coarse(Beam beam, const Settings& settings) {
+void Preview::add_coarse(Backend& member, Beam beam, const Settings& settings, const MutableImageView& light) const {
   beam.view = coarse_view(beam.view);
   beam.detail = make_detail(beam, kCoarseness);
-  backend_.add_beam(beam, settings, rays_, light_, shaded_);
+  member.add_beam(beam, settings, rays_, light, shaded_);
 }
 
 // Around a lamp every pixel is shaded, and the means of those replace the coarse rays' light.
-void Preview::add_beam(const Beam& beam, const Settings& settings) {
-  const Rect tiles = tiles_at_lamp(beam, light_.width / 2, light_.height);
-  if (tiles.empty()) return add_coarse(beam, settings);
+void Preview::add_beam(Backend& member, const Beam& beam, const Settings& settings,
+                       const MutableImageView& light) const {
+  const Rect tiles = tiles_at_lamp(beam, light.width / 2, light.height);
+  if (tiles.empty()) return add_coarse(member, beam, settings, light);
 
   const Rect rays{2 * tiles.x, tiles.y, 2 * tiles.width, tiles.height};
   const Rect pixels{kPreviewTile * tiles.x, kPreviewTile * tiles.y, kPreviewTile * tiles.width,
                     kPreviewTile * tiles.height};
   const Rect whole{0, 0, pixels.width, pixels.height};
   const std::size_t floats = std::size_t{3} * pixels.width * pixels.height;
-  const MutableImageView fine{backend_.reserve(Store::lamp_light, 2 * floats), pixels.width, pixels.height, 3};
+  const MutableImageView fine{member.reserve(Store::lamp_light, 2 * floats), pixels.width, pixels.height, 3};
   const MutableImageView before{fine.data + floats, rays.width, rays.height, 3};
-  backend_.run(Transfer{light_.crop(rays).read_only(), before}, {0, 0, rays.width, rays.height});
-  add_coarse(beam, settings);
+  member.run(Transfer{light.crop(rays).read_only(), before}, {0, 0, rays.width, rays.height});
+  add_coarse(member, beam, settings, light);
 
   const float far = refinement_.scale.far;
-  const Rays fine_rays = load_rays(backend_, Store::lamp_rays, cropped(refinement_.depth, pixels), {}, far);
+  const Rays fine_rays = load_rays(member, Store::lamp_rays, cropped(refinement_.depth, pixels), {}, far);
   Beam part = beam;
   part.view.corner =
       along(along(beam.view.corner, beam.view.per_x, single(pixels.x)), beam.view.per_y, single(pixels.y));
   part.detail = make_detail(part, 2 * kCoarseness);
-  backend_.run(Transfer{.to = fine}, whole);
-  backend_.add_beam(part, {.method = Method::march}, fine_rays, fine, whole);
-  backend_.run(CoarsenLight{fine.read_only(), fine_rays.depths.read_only(), before.read_only(),
-                            refinement_.coarse_depth.crop(rays), light_.crop(rays), far},
-               {0, 0, tiles.width, tiles.height});
+  member.run(Transfer{.to = fine}, whole);
+  member.add_beam(part, {.method = Method::march}, fine_rays, fine, whole);
+  member.run(CoarsenLight{fine.read_only(), fine_rays.depths.read_only(), before.read_only(),
+                          refinement_.coarse_depth.crop(rays), light.crop(rays), far},
+             {0, 0, tiles.width, tiles.height});
 }
 
 void Preview::add_to(const MutableImageView& target) {

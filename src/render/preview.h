@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/backend.h"
+#include "render/crew.h"
 
 namespace tyndall {
 
@@ -13,12 +14,14 @@ class Preview {
   // Loads the coarse rays into the back end.
   Preview(Backend& backend, const DepthImage& depth, const View& view, const DepthScale& scale, const Rect& region);
 
-  void clear();
-  void add_beam(const Beam& beam, const Settings& settings);
+  // The coarse light, at 0.
+  Sum cleared();
+  // To the coarse light, or to a crew member's image like it.
+  void add_beam(Backend& member, const Beam& beam, const Settings& settings, const MutableImageView& light) const;
   void add_to(const MutableImageView& target);
 
  private:
-  void add_coarse(Beam beam, const Settings& settings);
+  void add_coarse(Backend& member, Beam beam, const Settings& settings, const MutableImageView& light) const;
 
   Backend& backend_;
   Rays rays_;

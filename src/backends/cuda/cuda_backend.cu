@@ -75,8 +75,8 @@ class CudaBackend final : public Gpu {
   }
 
   // Each member holds about a hundred bytes for each ray, and together they may take a sixteenth of the card.
-  [[nodiscard]] std::size_t crew_for(const Rays& rays) const override {
-    return std::clamp<std::size_t>(card_bytes_ / 16 / 100 / count_of(rays), 1, 20);
+  [[nodiscard]] std::size_t crew_for(int rays) const override {
+    return std::clamp<std::size_t>(card_bytes_ / 16 / 100 / rays, 1, 20);
   }
 
   void share(std::size_t count, const ParallelFor& threads, const CrewWork& work) override {
