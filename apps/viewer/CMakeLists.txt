@@ -4,10 +4,19 @@ find_package(Fontconfig REQUIRED)
 find_package(Freetype REQUIRED)
 find_package(glfw3 3.3 REQUIRED)
 find_package(OpenGL REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
-# It is a static library, and its pkg-config file leaves these out.
-target_link_libraries(PkgConfig::imgui INTERFACE Freetype::Freetype glfw OpenGL::GL)
+
+# conda-forge describes Dear ImGui to CMake, and Debian to pkg-config. Only Debian's draws text with FreeType.
+find_package(imgui CONFIG QUIET)
+if(NOT TARGET imgui::imgui)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
+  pkg_get_variable(imgui_headers imgui includedir)
+  target_include_directories(PkgConfig::imgui INTERFACE "${imgui_headers}/backends")
+  target_compile_definitions(PkgConfig::imgui INTERFACE TYNDALL_HINTED_TEXT)
+  # It is a static library, and its pkg-config file leaves these out.
+  target_link_libraries(PkgConfig::imgui INTERFACE Freetype::Freetype glfw OpenGL::GL)
+  add_library(imgui::imgui ALIAS PkgConfig::imgui)
+endif()
 
 add_subdirectory("${PROJECT_SOURCE_DIR}/src/io/edit" "${PROJECT_BINARY_DIR}/src/io/edit")
 
@@ -39,9 +48,9 @@ add_executable(tyndall-view
   ui/widgets.cpp
   ui/window.cpp
 )
-target_compile_definitions(tyndall-view PRIVATE TYNDALL_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(tyndall-view PRIVATE IMGUI_DEFINE_MATH_OPERATORS TYNDALL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tyndall-view PRIVATE
-  tyndall_viewer_model CLI11::CLI11 PkgConfig::imgui Fontconfig::Fontconfig)
+  tyndall_viewer_model CLI11::CLI11 imgui::imgui Fontconfig::Fontconfig glfw OpenGL::GL)
 set_target_properties(tyndall-view PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 install(TARGETS tyndall-view RUNTIME DESTINATION bin)
 

@@ -80,6 +80,10 @@ void Session::update(bool is_holding) {
   finish_opening();
   take_outcome();
   finish_export();
+  ask(is_holding);
+}
+
+void Session::ask(bool is_holding) {
   if (!shot) return;
   if (!is_holding) {
     shot->end_step();

@@ -28,9 +28,11 @@ class Session {
   void open(const std::filesystem::path& path, std::optional<int> frame = {});
   [[nodiscard]] bool is_opening() const { return opening_.valid(); }
 
-  // Takes in finished work, plays on, and asks for the picture that is now wanted. A hand that `is_holding` a control
-  // gets previews, and its changes are one step of the history.
+  // Takes in finished work, and then asks.
   void update(bool is_holding);
+  // Plays on, and asks for the picture that is now wanted. A hand that `is_holding` a control gets previews, and its
+  // changes are one step of the history.
+  void ask(bool is_holding);
   // Returns whether any file has changed.
   bool follow_disk();
   // Until update() is next due; infinite if it waits only for a hand or for `wake`.

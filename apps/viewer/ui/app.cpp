@@ -70,11 +70,11 @@ class App {
     obey_keys(all);
     draw_menus(all);
     draw_panels();
-    desk.dialogs.draw();
+    desk.dialogs.draw(window_.keystroke.value_or(Keystroke()).key);
     is_holding_ = ImGui::IsAnyItemActive() && !desk.dialogs.is_open() &&
                   (ImGui::IsAnyMouseDown() || (session_.shot && session_.shot->in_step()));
     // The render starts now, beside the drawing.
-    session_.update(is_holding_);
+    session_.ask(is_holding_);
     window_.set_title(session_.shot ? name() + " - Tyndall" : "Tyndall");
     window_.end_frame();
     ++frames_drawn_;

@@ -1,5 +1,7 @@
 #include "ui/dialogs.h"
 
+#include <GLFW/glfw3.h>
+
 #include <algorithm>
 
 #include "io/frames.h"
@@ -11,8 +13,6 @@ namespace tyndall::viewer {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool was_pressed(ImGuiKey key) { return !ImGui::IsWindowAppearing() && ImGui::IsKeyPressedMap(key, false); }
 
 void align_buttons(const std::vector<std::string>& labels) {
   float width = -ImGui::GetStyle().ItemSpacing.x;
@@ -231,7 +231,7 @@ void Dialogs::draw_picker(Picker& picker) {
   // Enter alone replaces nothing.
   accepted = button(verb, true) || (entered && !replaces) || accepted;
   ImGui::SameLine();
-  if (button("Cancel") || was_pressed(ImGuiKey_Escape)) return picker_.reset();
+  if (button("Cancel") || key_ == GLFW_KEY_ESCAPE) return picker_.reset();
   if (!accepted || !accept(picker)) return;
   Picker chosen = picker;
   picker_.reset();
@@ -254,14 +254,15 @@ void Dialogs::draw_question(const Question& question) {
   std::optional<Answer> given;
   for (const Answer& answer : question.answers) {
     const bool is_default = &answer == question.answers.data();
-    if (button(answer.label, is_default) || (is_default && was_pressed(ImGuiKey_Enter))) given = answer;
+    if (button(answer.label, is_default) || (is_default && (key_ == GLFW_KEY_ENTER || key_ == GLFW_KEY_KP_ENTER)))
+      given = answer;
     ImGui::SameLine();
   }
-  if (given || was_pressed(ImGuiKey_Escape)) question_.reset();
+  if (given || key_ == GLFW_KEY_ESCAPE) question_.reset();
   if (given && given->action) given->action();
 }
 
-void Dialogs::draw() {
+void Dialogs::draw(int key) {
   if (!is_open()) return;
   const auto title = [&] { return question_ ? question_->title : (picker_ ? picker_->title : ""); };
   const std::string shown = title();
@@ -273,6 +274,7 @@ void Dialogs::draw() {
       ImGui::BeginPopupModal(shown.c_str(), nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
   ImGui::PopStyleVar();
   if (!visible) return;
+  key_ = ImGui::IsWindowAppearing() ? 0 : key;
   if (GImGui->DimBgRatio < 1) frame_notes().seconds_to_wait = 0;
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, ImVec2(px(8), px(7)));
   ImGui::PushTextWrapPos();

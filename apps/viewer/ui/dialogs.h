@@ -18,7 +18,8 @@ class Dialogs {
 
   explicit Dialogs(Session& session) : session_(session) {}
 
-  void draw();
+  // `key` is GLFW's for the one that has just been pressed, or 0.
+  void draw(int key);
   [[nodiscard]] bool is_open() const { return question_ || picker_; }
 
   void open();
@@ -66,6 +67,7 @@ class Dialogs {
   void draw_export_options(std::string& name);
 
   Session& session_;
+  int key_ = 0;
   std::optional<Question> question_;
   std::optional<Picker> picker_;
   std::filesystem::path exported_;

@@ -154,11 +154,12 @@ void draw_list(Desk& desk, const OpenShot& shot) {
   if (icon_button("remove", Icon::trash, "Remove (Delete)")) remove_selected(desk);
   ImGui::EndDisabled();
 
-  ImGui::PushStyleColor(ImGuiCol_ChildBg, kField);
+  for (const ImGuiCol place : {ImGuiCol_ChildBg, ImGuiCol_Border}) ImGui::PushStyleColor(place, kField);
   ImGui::PushStyleVar(ImGuiStyleVar_ChildRounding, px(4));
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(px(3), px(3)));
   const auto rows = static_cast<float>(std::clamp(static_cast<int>(entries.size()), 3, kMostRows));
-  ImGui::BeginChild("items", {0, rows * px(24) + 2 * px(3)}, false, ImGuiWindowFlags_AlwaysUseWindowPadding);
+  ImGui::BeginChild("items", {0, rows * px(24) + 2 * px(3)}, true);
+  ImGui::PopStyleColor(2);
   ImGui::PopStyleVar(2);
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, ImVec2());
   for (const Entry& entry : entries) {
@@ -171,7 +172,6 @@ void draw_list(Desk& desk, const OpenShot& shot) {
               is_flat ? "Screen-space rays need no lights" : "None yet");
   ImGui::PopStyleVar();
   ImGui::EndChild();
-  ImGui::PopStyleColor();
 }
 
 void draw_tabs(Desk& desk) {

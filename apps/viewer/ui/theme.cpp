@@ -1,18 +1,23 @@
 #include "ui/theme.h"
 
 #include <fontconfig/fontconfig.h>
+#ifdef TYNDALL_HINTED_TEXT
 #include <imgui_freetype.h>
+#endif
 
 #include <array>
 #include <cmath>
 #include <string>
+#include <utility>
 
 #include "tyndall/error.h"
 
 namespace tyndall::viewer {
 namespace {
 
-constexpr float kTextSize = 16;
+constexpr std::array<float, 3> kTextSizes = {16, 16, 14};  // of each Type
+
+float window_scale = 1;
 
 // The system's nearest.
 std::string font_file(const char* name) {
@@ -30,18 +35,18 @@ std::string font_file(const char* name) {
   return path;
 }
 
-void load_fonts(float scale) {
+void load_fonts() {
   // Latin, Greek and Cyrillic, and punctuation.
   static constexpr std::array<ImWchar, 9> kLetters = {0x20, 0x24F, 0x370, 0x4FF, 0x2010, 0x2026, 0x2212, 0x2212, 0};
   ImFontAtlas& atlas = *ImGui::GetIO().Fonts;
+#ifdef TYNDALL_HINTED_TEXT
   atlas.FontBuilderIO = ImGuiFreeType::GetBuilderForFreeType();
   atlas.FontBuilderFlags = ImGuiFreeTypeBuilderFlags_LightHinting;
-  const auto add = [&](const char* name, float size) {
-    atlas.AddFontFromFileTTF(font_file(name).c_str(), std::round(size * scale), nullptr, kLetters.data());
-  };
-  add("Inter,sans-serif:regular", kTextSize);
-  add("Inter,sans-serif:semibold", kTextSize);
-  add("Inter,sans-serif:regular", 14);
+#endif
+  for (const Type type : {Type::regular, Type::strong, Type::small}) {
+    const std::string file = font_file(type == Type::strong ? "Inter,sans-serif:semibold" : "Inter,sans-serif:regular");
+    atlas.AddFontFromFileTTF(file.c_str(), font_size(type), nullptr, kLetters.data());
+  }
 }
 
 void set_colors(ImGuiStyle& style) {
@@ -63,12 +68,16 @@ void set_colors(ImGuiStyle& style) {
   set({ImGuiCol_CheckMark, ImGuiCol_PlotHistogram, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive}, kAccent);
   set({ImGuiCol_TextSelectedBg}, faded(kAccent, 90));
   set({ImGuiCol_ModalWindowDimBg}, rgb(0, 130));
+#if IMGUI_VERSION_NUM >= 19280
+  set({ImGuiCol_CheckboxSelectedBg}, kField);
+#endif
 }
 
 }  // namespace
 
 void apply_theme(float scale) {
-  load_fonts(scale);
+  window_scale = scale;
+  load_fonts();
   ImGuiStyle& style = ImGui::GetStyle();
   set_colors(style);
   style.WindowPadding = {10, 8};
@@ -82,8 +91,9 @@ void apply_theme(float scale) {
   style.ScaleAllSizes(scale);
 }
 
-float px(float length) { return std::round(length * font(Type::regular)->ConfigData->SizePixels / kTextSize); }
+float px(float length) { return std::round(length * window_scale); }
 
-ImFont* font(Type type) { return ImGui::GetIO().Fonts->Fonts[static_cast<int>(type)]; }
+ImFont* font(Type type) { return ImGui::GetIO().Fonts->Fonts[std::to_underlying(type)]; }
+float font_size(Type type) { return px(kTextSizes.at(std::to_underlying(type))); }
 
 }  // namespace tyndall::viewer

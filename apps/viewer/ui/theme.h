@@ -35,5 +35,6 @@ float px(float length);
 
 enum class Type { regular, strong, small };
 ImFont* font(Type type);
+float font_size(Type type);
 
 }  // namespace tyndall::viewer

@@ -138,8 +138,7 @@ void draw_icon(Icon icon, ImVec2 centre, ImU32 color) {
 }
 
 void draw_text(ImVec2 corner, ImU32 color, const std::string& text, Type type) {
-  ImGui::GetWindowDrawList()->AddText(font(type), font(type)->FontSize, corner, ImGui::GetColorU32(color),
-                                      text.c_str());
+  ImGui::GetWindowDrawList()->AddText(font(type), font_size(type), corner, ImGui::GetColorU32(color), text.c_str());
 }
 
 void draw_chip(ImVec2 corner, const std::string& text, ImU32 color) {
@@ -150,7 +149,7 @@ void draw_chip(ImVec2 corner, const std::string& text, ImU32 color) {
 }
 
 float text_width(const std::string& text, Type type) {
-  return font(type)->CalcTextSizeA(font(type)->FontSize, FLT_MAX, 0, text.c_str()).x;
+  return font(type)->CalcTextSizeA(font_size(type), FLT_MAX, 0, text.c_str()).x;
 }
 
 void text(const std::string& words, ImU32 color, Type type) {

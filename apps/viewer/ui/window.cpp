@@ -1,9 +1,9 @@
 #include "ui/window.h"
 
 #include <GLFW/glfw3.h>
-#include <backends/imgui_impl_glfw.h>
-#include <backends/imgui_impl_opengl3.h>
 #include <imgui.h>
+#include <imgui_impl_glfw.h>
+#include <imgui_impl_opengl3.h>
 
 #include <algorithm>
 #include <cctype>
@@ -68,6 +68,9 @@ Window::Window(int width, int height, float scale) {
   io.IniFilename = nullptr;
   io.ConfigInputTextCursorBlink = false;  // which would take frames while nothing happens
   io.ConfigDragClickToInputText = true;
+#if IMGUI_VERSION_NUM >= 18700
+  io.ConfigInputTrickleEventQueue = false;  // feed_input() does that
+#endif
   apply_theme(scale);
   ImGui_ImplGlfw_InitForOpenGL(window_, false);
   ImGui_ImplOpenGL3_Init();
