@@ -2,26 +2,21 @@
 
 # The command prints each of these from its own options.
 set(printed)
-macro(install_printed file folders)
+macro(install_printed file folder)
   list(APPEND printed "${CMAKE_CURRENT_BINARY_DIR}/${file}")
   add_custom_command(OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${file}" COMMAND tyndall ${ARGN} > ${file} DEPENDS tyndall)
-  foreach(folder ${folders})
-    install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${file}" DESTINATION ${folder})
-  endforeach()
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${file}" DESTINATION ${folder})
 endmacro()
 install_printed(tyndall.1 share/man/man1 manual)
 install_printed(tyndall share/bash-completion/completions completion bash)
 install_printed(tyndall.fish share/fish/vendor_completions.d completion fish)
-# Under /usr, Debian's zsh looks only in the first.
-install_printed(_tyndall "share/zsh/vendor-completions;share/zsh/site-functions" completion zsh)
+install_printed(_tyndall share/zsh/site-functions completion zsh)
 add_custom_target(tyndall_manual ALL DEPENDS ${printed})
 
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/examples" DESTINATION share/tyndall)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" DESTINATION share/doc/tyndall)
 install(FILES "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/CHANGELOG.md" "${PROJECT_SOURCE_DIR}/LICENSE"
   DESTINATION share/doc/tyndall)
-# Slim Debian images drop all of share/doc but for this name.
-install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION share/doc/tyndall RENAME copyright)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_SOURCE_GENERATOR "")
@@ -33,15 +28,17 @@ set(CPACK_PACKAGE_FILE_NAME "tyndall-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PRO
 set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
-# Whatever the umask of whoever packs.
-set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_SOURCE_DIR}/staged.cmake")
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "Adds god rays, beams and haze to pictures after they are rendered, from their\ndepth passes or models.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(TARGET tyndall_openfx)
+  get_target_property(bundle tyndall_openfx BUNDLE_FOLDER)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS "${bundle}/Contents/Libraries")
+endif()
 set(CPACK_DEBIAN_PACKAGE_DEPENDS fonts-dejavu-core)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "blender, slurm-client")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

@@ -1,8 +1,10 @@
 """Each package, installed and run where neither the checkout nor the build folder can be seen."""
 
+import ctypes
 import os
 import shutil
 import subprocess
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -20,13 +22,13 @@ def run(*command, **keywords):
 
 
 def pack(generator, folder):
-    run(os.environ["CPACK"], "-G", generator, "-B", folder, cwd=BUILD)
+    run(os.environ["CPACK"], "-G", generator, "-B", folder, cwd=BUILD, umask=0o077)
     (package,) = folder.glob("tyndall*")
     return package
 
 
 def install_tarball(folder):
-    run("tar", "-xf", pack("TGZ", folder / "packed"), "-C", folder)
+    run("tar", "-xpf", pack("TGZ", folder / "packed"), "-C", folder)
     (prefix,) = folder.glob("tyndall-*")
     return prefix
 
@@ -73,7 +75,12 @@ def test_renders_the_example(prefix, alone, tmp_path):
 def test_every_binary_finds_its_libraries(prefix, alone):
     binaries = [file for file in prefix.rglob("*") if file.is_file() and file.read_bytes().startswith(b"\x7fELF")]
     assert prefix / "lib/tyndall/ocio.so" in binaries
-    assert "not found" not in alone("ldd", *binaries)
+    # A bundle's own libraries are found only through its plug-in.
+    assert "not found" not in alone("ldd", *(file for file in binaries if file.parent.name != "Libraries"))
+
+
+def test_everyone_may_read_it(prefix):
+    assert not [path for path in (prefix, *prefix.rglob("*")) if path.stat().st_mode & 0o066 != 0o044]
 
 
 def test_holds_the_examples_the_manual_and_the_completions(prefix):
@@ -85,7 +92,7 @@ def test_holds_the_examples_the_manual_and_the_completions(prefix):
     for file, command in {
         "man/man1/tyndall.1": ["manual"],
         "bash-completion/completions/tyndall": ["completion", "bash"],
-        "zsh/vendor-completions/_tyndall": ["completion", "zsh"],
+        f"zsh/{'vendor-completions' if prefix.name == 'usr' else 'site-functions'}/_tyndall": ["completion", "zsh"],
         "fish/vendor_completions.d/tyndall.fish": ["completion", "fish"],
     }.items():
         assert (prefix / "share" / file).read_text() == run(prefix / "bin/tyndall", *command)
@@ -98,5 +105,11 @@ def test_holds_the_viewer(prefix, alone):
 
 @pytest.mark.skipif(os.environ["TYNDALL_PLUGINS"] == "0", reason="built without the plug-ins")
 def test_holds_the_plug_ins(prefix):
-    for pattern in "lib/OFX/Plugins/*.ofx.bundle/Contents/Linux-*/*.ofx", "share/tyndall/blender/*.zip":
-        assert list(prefix.glob(pattern)), pattern
+    hosts_look_in = prefix / ("OFX/Plugins" if prefix.name == "usr" else "lib/OFX/Plugins")
+    (plugin,) = (hosts_look_in / "Tyndall.ofx.bundle").glob("Contents/Linux-*/Tyndall.ofx")
+    assert ctypes.CDLL(str(plugin)).OfxGetNumberOfPlugins() > 0
+    assert (
+        "tyndall_blender/__init__.py"
+        in zipfile.ZipFile(prefix / "share/tyndall/blender/tyndall_blender.zip").namelist()
+    )
+    assert (prefix / "share/tyndall/nuke/menu.py").exists()
