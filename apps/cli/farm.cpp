@@ -25,7 +25,7 @@ std::vector<io::SlurmTask> leave_out_queued(io::FarmPlan& plan) {
   std::set<int> frames;
   std::set<std::string> arrays;
   for (const io::SlurmTask& task : tasks) {
-    frames.insert(task.frames.begin(), task.frames.end());
+    frames.insert_range(task.frames);
     arrays.insert(task.array);
   }
   plan.leave_out(frames);
@@ -69,7 +69,7 @@ bool farm(const ShotOptions& shot, const FarmOptions& options) {
       if (slurm) {
         const io::Submission submission = io::submit_to_slurm(job, options.slurm);
         Warnings().print(submission.warnings);
-        tasks.insert(tasks.end(), submission.tasks.begin(), submission.tasks.end());
+        tasks.append_range(submission.tasks);
         fmt::print("folder: {}\nSlurm job: {}\n", job.folder.string(), submission.array);
       } else {
         io::write_template(job, options.openjd);

@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import pytest
 from cluster import obstacle, running_cluster
@@ -70,6 +71,21 @@ def test_waiting_names_the_frames_that_failed_and_why(studio, submit):
     result = submit("--frames", "1-4", "--wait", status=1)
     assert re.search(r"frame 3: task \d+_0 ended as FAILED \(.*plate\.0003\.exr.*\); see .*logs/0\.log", result.stderr)
     assert sorted(studio.pictures()) == [1, 2, 4]
+
+
+def test_waiting_outlasts_a_controller_that_does_not_answer(studio, cluster, tmp_path):
+    squeue = shutil.which("squeue", path=cluster.env["PATH"])
+    # Its first call fails.
+    (tmp_path / "squeue").write_text(
+        f'#!/bin/sh\nmkdir "$0.called" 2>/dev/null || exec {squeue} "$@"\necho Socket timed out >&2\nexit 1\n'
+    )
+    (tmp_path / "squeue").chmod(0o755)
+    env = cluster.env | {"PATH": f"{tmp_path}:{cluster.env['PATH']}"}
+    # Some launchers leave this signal ignored, which loses the exit status of every child.
+    prefix = *cluster.prefix, "env", "--ignore-signal=CHLD"
+    result = studio.farm("--frames", "1-2", "--wait", prefix=prefix, env=env)
+    assert "warning: squeue failed: Socket timed out; still waiting" in result.stderr
+    assert sorted(studio.pictures()) == [1, 2]
 
 
 @pytest.mark.parametrize(

@@ -25,8 +25,7 @@ constexpr const char* kJobFile = "job.json";
 std::string FarmJob::name() const {
   std::string output = batch.outputs.front().filename().string();
   output.resize(std::min({output.find_first_of(".#%$"), output.size(), std::size_t{64}}));
-  std::ranges::replace_if(
-      output, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
+  std::ranges::replace_if(output, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
   return "tyndall-" + output;
 }
 

@@ -132,9 +132,7 @@ void FarmPlan::leave_out(const std::set<int>& frames) {
 
 std::vector<std::vector<int>> FarmPlan::tasks(int chunk) const {
   const std::size_t size = chunk > 0 ? chunk : std::max(kUsualChunk, (missing_.size() + kMostTasks - 1) / kMostTasks);
-  std::vector<std::vector<int>> tasks((missing_.size() + size - 1) / size);
-  for (std::size_t i = 0; i < missing_.size(); ++i) tasks[i / size].push_back(missing_[i]);
-  return tasks;
+  return missing_ | std::views::chunk(size) | std::ranges::to<std::vector<std::vector<int>>>();
 }
 
 void FarmPlan::copy_files(FarmJob& job) const {

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <fstream>
 #include <sstream>
 #include <system_error>
@@ -48,6 +49,8 @@ ProcessResult run_process(std::vector<std::string> command, std::string_view wit
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, out.descriptor, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, err.descriptor, STDERR_FILENO);
+  // A parent may have left it ignored, and then no exit status is kept.
+  std::signal(SIGCHLD, SIG_DFL);
   pid_t child = 0;
   const int fault = posix_spawnp(&child, arguments.front(), &actions, nullptr, arguments.data(), variables.data());
   posix_spawn_file_actions_destroy(&actions);

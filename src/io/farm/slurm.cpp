@@ -80,7 +80,7 @@ struct Status {
   std::string state;  // empty once Slurm has forgotten the task
   std::string reason;
 
-  [[nodiscard]] bool has_ended() const { return state.empty() || std::ranges::count(kEndStates, state) > 0; }
+  [[nodiscard]] bool has_ended() const { return state.empty() || std::ranges::contains(kEndStates, state); }
 };
 
 // One call for each cluster. Asking for the jobs by id would fail for those that Slurm has forgotten.
@@ -136,7 +136,7 @@ Submission submit_to_slurm(const FarmJob& job, const SlurmOptions& options) {
   write_text(job.folder / kScript, script_for(job));
   std::vector<std::string> command = {"sbatch", "--chdir=" + job.folder.string(), "--open-mode=append",
                                       "--output=" + replaced(job.folder.string(), '%', "%%") + "/logs/%a.log"};
-  std::ranges::copy(options.sbatch, std::back_inserter(command));
+  command.append_range(options.sbatch);
   command.push_back(fmt::format("--array=0-{}{}", job.tasks.size() - 1,
                                 options.at_once > 0 ? fmt::format("%{}", options.at_once) : ""));
   command.emplace_back("--parsable");
@@ -154,7 +154,7 @@ Submission submit_to_slurm(const FarmJob& job, const SlurmOptions& options) {
 std::vector<SlurmTask> queued_tasks(std::span<const FarmJob> jobs, std::span<const int> frames) {
   std::set<int> wanted(frames.begin(), frames.end());
   std::vector<SlurmTask> tasks;
-  for (const FarmJob& job : jobs) std::ranges::copy(tasks_of(job), std::back_inserter(tasks));
+  for (const FarmJob& job : jobs) tasks.append_range(tasks_of(job));
   std::erase_if(tasks, [&](const SlurmTask& task) {
     return std::ranges::none_of(task.frames, [&](int frame) { return wanted.contains(frame); });
   });
@@ -176,13 +176,19 @@ void wait_for_tasks(std::vector<SlurmTask> tasks, const Batch& batch,
   // Ever less often, as each question costs the controller.
   for (milliseconds pause(250); !tasks.empty(); pause = std::min(pause + pause / 8, milliseconds(10'000))) {
     std::this_thread::sleep_for(pause);
-    const std::vector<Status> statuses = statuses_of(tasks);
+    std::vector<Status> statuses(tasks.size(), {.state = "RUNNING", .reason = {}});
+    try {
+      statuses = statuses_of(tasks);
+    } catch (const Error& cause) {
+      // A busy or restarting controller does not answer, while its jobs go on.
+      stalled(fmt::format("{}; still waiting", cause.what()));
+    }
     // Opening a folder has NFS ask again about the files that it had found missing.
     for (const fs::path& output : batch.outputs) fs::directory_iterator{fs::absolute(output).parent_path()};
     for (std::size_t i = 0; i < tasks.size(); ++i) {
       const Status& status = statuses[i];
       if (status.state == "PENDING") {
-        if (std::ranges::count(kOrdinaryReasons, status.reason) > 0) continue;
+        if (std::ranges::contains(kOrdinaryReasons, status.reason)) continue;
         stalled(fmt::format("Slurm job {} is waiting: {}", tasks[i].array, status.reason));
         continue;
       }

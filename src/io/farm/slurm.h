@@ -36,7 +36,7 @@ Submission submit_to_slurm(const FarmJob& job, const SlurmOptions& options);
 std::vector<SlurmTask> queued_tasks(std::span<const FarmJob> jobs, std::span<const int> frames);
 
 // Returns once every frame is there or its task has ended. `report` hears once of each, and `stalled` of why a task
-// does not start, if that is more than its place in the queue.
+// does not start, if that is more than its place in the queue, or why Slurm gives no answer.
 void wait_for_tasks(std::vector<SlurmTask> tasks, const Batch& batch,
                     const std::function<void(const FrameResult&)>& report,
                     const std::function<void(const std::string&)>& stalled);

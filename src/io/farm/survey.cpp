@@ -68,7 +68,7 @@ class Surveyor {
   // Returns its stills and its patterns.
   std::vector<fs::path> load(int frame) {
     const Shot shot(source_, batch_.job.pass, frame, cache_);
-    std::ranges::copy(shot.warnings({}), std::back_inserter(survey_.warnings));
+    survey_.warnings.append_range(shot.warnings({}));
     // A blurred light is many, and its shadow map fits none of them.
     if (inputs_.empty() && shot.settings().method != Method::radial &&
         std::get<double>(value_of(last_, "sequence.shutter")) == 0 && judge(shot.scene()).back() == kMisaligned) {
