@@ -1,5 +1,7 @@
 # What an installation holds beside the programs and plug-ins, and the packages of it all.
 
+include(runtime.cmake)
+
 # The command prints each of these from its own options.
 set(printed)
 macro(install_printed file folder)
@@ -27,6 +29,8 @@ set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")
 set(CPACK_PACKAGE_FILE_NAME "tyndall-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
 set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
 set(CPACK_STRIP_FILES ON)
+set(CPACK_TYNDALL_STRIP "${CMAKE_STRIP}")
+set(CPACK_TYNDALL_RUNTIME lib/${runtime})
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_SOURCE_DIR}/staged.cmake")
 
@@ -40,6 +44,9 @@ if(TARGET tyndall_openfx)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS "${bundle}/Contents/Libraries")
 endif()
 set(CPACK_DEBIAN_PACKAGE_DEPENDS fonts-dejavu-core)
+if(TYNDALL_VIEWER)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS fonts-inter)
+endif()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "blender, slurm-client")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 include(CPack)

@@ -3,7 +3,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 find_package(Python REQUIRED COMPONENTS Interpreter)
 
-foreach(part manual packages)
+foreach(part debian manual packages)
   add_test(NAME packaging.${part}
     COMMAND "${Python_EXECUTABLE}" -B -m pytest -q -rs -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}/test_${part}.py")
   set(variables "TYNDALL=$<TARGET_FILE:tyndall>" "TYNDALL_BUILD=${PROJECT_BINARY_DIR}" "CPACK=${CMAKE_CPACK_COMMAND}"
@@ -12,4 +12,4 @@ foreach(part manual packages)
     ENVIRONMENT "${variables}"
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
 endforeach()
-set_tests_properties(packaging.packages PROPERTIES LABELS slow)
+set_tests_properties(packaging.debian packaging.packages PROPERTIES LABELS slow TIMEOUT 3600)

@@ -10,6 +10,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from packing import need
 
 TYNDALL = os.environ["TYNDALL"]
 
@@ -18,11 +19,6 @@ def output(*command, **keywords):
     result = subprocess.run(command, capture_output=True, text=True, timeout=60, **keywords)
     assert (result.returncode, result.stderr) == (0, "")
     return result.stdout
-
-
-def need(program):
-    if shutil.which(program) is None:
-        pytest.skip(f"{program} is not installed")
 
 
 @pytest.fixture(scope="module")

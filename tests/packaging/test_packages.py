@@ -2,29 +2,16 @@
 
 import ctypes
 import os
-import shutil
+import platform
+import re
 import subprocess
 import zipfile
-from pathlib import Path
 
 import pytest
+from packing import BUILD, HAS_VIEWER, NAVE, RENDER, SOURCE, assert_as_the_build_renders, pack, run
 
-SOURCE = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ["TYNDALL_BUILD"])
 UNSHARE = ["unshare", "--map-root-user", "--mount"]
 HIDE = 'mount -t tmpfs none "$1" && mount -t tmpfs none "$2" && shift 2 && exec "$@"'
-
-
-def run(*command, **keywords):
-    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **keywords)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
-
-
-def pack(generator, folder):
-    run(os.environ["CPACK"], "-G", generator, "-B", folder, cwd=BUILD, umask=0o077)
-    (package,) = folder.glob("tyndall*")
-    return package
 
 
 def install_tarball(folder):
@@ -35,8 +22,6 @@ def install_tarball(folder):
 
 def install_deb(folder):
     """Into a folder, once apt has agreed that it could go into the system."""
-    if shutil.which("dpkg-shlibdeps") is None or shutil.which("file") is None:
-        pytest.skip("making a .deb needs dpkg-dev and file")
     package = pack("DEB", folder / "packed")
     depends = run("dpkg-deb", "--field", package, "Depends")
     assert all(library in depends for library in ("libopenexr", "libopenimageio", "libopencolorio", "libembree"))
@@ -63,13 +48,10 @@ def alone(tmp_path):
 
 
 def test_renders_the_example(prefix, alone, tmp_path):
-    shot = "examples/nave/shot.toml"
-    alone(
-        prefix / "bin/tyndall", "render", prefix / "share/tyndall" / shot, "-o", "a.exr", "-o", "a.png", "--device=cpu"
-    )
-    run(os.environ["TYNDALL"], "render", SOURCE / shot, "-o", "b.exr", "-o", "b.png", "--device=cpu", cwd=tmp_path)
-    for kind in "exr", "png":
-        assert (tmp_path / f"a.{kind}").read_bytes() == (tmp_path / f"b.{kind}").read_bytes()
+    # A host or a studio may name the system's older C++ library.
+    older = f"LD_LIBRARY_PATH=/usr/lib/{platform.machine()}-linux-gnu"
+    alone("env", older, prefix / "bin/tyndall", "render", prefix / "share/tyndall" / NAVE, *RENDER)
+    assert_as_the_build_renders(tmp_path)
 
 
 def test_every_binary_finds_its_libraries(prefix, alone):
@@ -77,6 +59,9 @@ def test_every_binary_finds_its_libraries(prefix, alone):
     assert prefix / "lib/tyndall/ocio.so" in binaries
     # A bundle's own libraries are found only through its plug-in.
     assert "not found" not in alone("ldd", *(file for file in binaries if file.parent.name != "Libraries"))
+    if prefix.name == "usr":
+        paths = re.findall(r"Library r(?:un)?path: \[(.+)\]", run("readelf", "--dynamic", *binaries))
+        assert paths and all(folder.startswith("$ORIGIN") for path in paths for folder in path.split(":"))
 
 
 def test_everyone_may_read_it(prefix):
@@ -98,7 +83,7 @@ def test_holds_the_examples_the_manual_and_the_completions(prefix):
         assert (prefix / "share" / file).read_text() == run(prefix / "bin/tyndall", *command)
 
 
-@pytest.mark.skipif(os.environ["TYNDALL_VIEWER"] == "0", reason="built without the viewer")
+@pytest.mark.skipif(not HAS_VIEWER, reason="built without the viewer")
 def test_holds_the_viewer(prefix, alone):
     assert "shot" in alone(prefix / "bin/tyndall", "view", "--help").lower()
 
