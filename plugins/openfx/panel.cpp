@@ -147,19 +147,27 @@ Value Panel::read(const std::string& name, const Value& like, double time) const
   return value;
 }
 
-Values Panel::read(double time) const {
+Values Panel::read_unchecked(double time) const {
   Values values;
   for (const Control& control : controls_of(effect_)) {
     const std::string name = control.name();
     if (control.switched && !std::get<bool>(read(name + kSwitch, false, time))) continue;
-    const Value& value = values.all[control.key] = read(name, control.initial, time);
-    if (!control.in_shot || std::holds_alternative<Choice>(value)) check_value(name, value, control.info);
+    values.all[control.key] = read(name, control.initial, time);
+  }
+  return values;
+}
+
+Values Panel::read(double time) const {
+  Values values = read_unchecked(time);
+  for (const Control& control : controls_of(effect_)) {
+    if (!control.in_shot || std::holds_alternative<Choice>(control.initial))
+      check_value(control.name(), values.all.at(control.key), control.info);
   }
   return values;
 }
 
 void Panel::refresh(double time) const {
-  const Values values = read(time);
+  const Values values = read_unchecked(time);
   const auto enable = [&](const std::string& name, bool enabled) {
     PropertySet* properties = nullptr;
     if (find(name, &properties) != nullptr) Properties(properties).set("OfxParamPropEnabled", enabled ? 1 : 0);

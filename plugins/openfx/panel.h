@@ -25,6 +25,7 @@ class Panel {
 
  private:
   [[nodiscard]] HostParameter* find(const std::string& name, PropertySet** properties = nullptr) const;
+  [[nodiscard]] Values read_unchecked(double time) const;
   [[nodiscard]] Value read(const std::string& name, const Value& like, double time) const;
 
   Effect effect_;

@@ -80,7 +80,10 @@ class Render {
       shot.emplace(node.source(), values_.choice<Pass>("output.pass"), node.frame(), space.cache);
     });
     if (threads_.poll()) return {};
-    return shot->warnings(draw(space, adapted(shot->scene()), shot->settings()));
+    std::vector<std::string> notes = shot->warnings(draw(space, adapted(shot->scene()), shot->settings()));
+    if (node.takes_depth() && !wiring.depth)
+      notes.emplace_back("with no Depth clip, all of the picture is taken for sky");
+    return notes;
   }
 
  private:

@@ -1,12 +1,14 @@
-// The library alone, for speed.py to time beside the plug-in: a shot that is already loaded, rendered in tiles.
+// The library alone, for speed.py to time beside the plug-in.
 #include "io/shot.h"
 
 namespace tyndall {
 namespace {
 
 struct Loaded {
-  io::Shot shot;
+  io::ShotSource source;
   Device device;
+  io::ShotCache cache{};
+  io::Shot shot{source, Pass::composite, source.first_frame(), cache};
   io::Image output = shot.make_output();
   // On a card, the inputs stay there and so does the picture.
   GpuImage on_card = device == Device::cuda ? GpuImage(output.view()) : GpuImage();
@@ -18,7 +20,12 @@ std::optional<Loaded> loaded;
 }  // namespace
 
 extern "C" void load(const char* path, int on_cuda) {
-  loaded.emplace(Loaded{io::Shot(path, Pass::composite), on_cuda != 0 ? Device::cuda : Device::cpu});
+  loaded.emplace(Loaded{io::ShotSource(path), on_cuda != 0 ? Device::cuda : Device::cpu});
+}
+
+extern "C" void cast_shadows() {
+  loaded->cache.shadows = {};
+  loaded->shot = {loaded->source, Pass::composite, loaded->source.first_frame(), loaded->cache};
 }
 
 extern "C" void render(int x, int y, int width, int height) {

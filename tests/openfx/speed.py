@@ -1,7 +1,7 @@
 """Times the plug-in in the test host beside the library, on 1080p composites: speed.py BUILD [CASE...] [--cuda]
 
 It needs the target tyndall_openfx_baseline. Both sides have read their files and cast their shadows before the clock
-starts, and they take turns.
+starts, except with a new depth, and they take turns.
 """
 
 import ctypes
@@ -17,7 +17,7 @@ import numpy as np
 from ofx_host import Host, Node, tiles_of
 from pictures import EXAMPLES, read_exr, write_exr
 
-RUNS = 9
+RUNS = 7
 WIDTH, HEIGHT = 1920, 1080
 # The effect, the example whose shot it loads, and the one whose plate and depth are enlarged.
 CASES = {
@@ -72,10 +72,20 @@ def compare(build, case, on_cuda, folder):
         x1, y1, x2, y2 = window
         library.render(x1, HEIGHT - y2, x2 - x1, y2 - y1)
 
-    def measure(label, tiles, dtype):
+    def cast_in_library(window):
+        library.cast_shadows()
+        in_library(window)
+
+    def cast_in_host(output, window):
+        node.images["Depth"].pixels[0, 0] += 1
+        node.render_into(output, window)
+
+    def measure(label, tiles, dtype, new_depth=False):
         output = node.blank(node.frame(), dtype=dtype)
         windows = [window for row in tiles_of(output.bounds, tiles) for window in row]
         works = in_library, lambda window: node.render_into(output, window)
+        if new_depth:
+            works = cast_in_library, lambda window: cast_in_host(output, window)
         runs = [[seconds(work, windows) for work in works] for _ in range(RUNS + 1)]
         alone, hosted = (1000 * statistics.median(each) for each in zip(*runs[1:], strict=True))
         print(
@@ -84,6 +94,10 @@ def compare(build, case, on_cuda, folder):
 
     measure("whole", 1, np.float32)
     measure("four tiles", 2, np.float32)
+    if not example and not on_cuda:
+        measure("new depth", 1, np.float32, new_depth=True)
+    if case not in ("forest", "rays"):
+        return
     source = images["Source"]
     node.set(**{name: np.minimum(pixels, 65504).astype(np.float16) for name, pixels in images.items()})
     measure("half", 1, np.float16)

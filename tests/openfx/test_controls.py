@@ -7,7 +7,7 @@ import numpy as np
 import PIL.Image
 import PIL.PngImagePlugin
 import pytest
-from ofx_host import DEFAULT, MISSING_FEATURE, NO_MEMORY, Host, Node, RenderError
+from ofx_host import DEFAULT, MISSING_FEATURE, NO_MEMORY, OK, Host, Node, RenderError
 from pictures import EXAMPLES, assert_lit_alike, command_line, tyndall, write_exr
 from shots import (
     AIR,
@@ -215,6 +215,10 @@ def test_an_error_stays_on_the_node_until_it_is_mended(host, changes, message):
     node = make_node(host)
     expected, before = node.render(), {name: each.value for name, each in node.parameters.items()} | node.images
     node.set(**changes)
+    with pytest.raises(RenderError, match=message):
+        node.render_into(node.blank((0, 0, 8, 8)))
+    node.destroy()
+    assert node.act("OfxActionCreateInstance") == OK  # as when the project is opened again
     with pytest.raises(RenderError, match=message):
         node.render_into(node.blank((0, 0, 8, 8)))
     assert node.set(**{name: before[name] for name in changes}).error is None

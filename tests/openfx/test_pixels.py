@@ -40,6 +40,7 @@ def test_a_new_node_shows_light_on_a_source_alone(host, effect):
     added = (Node(host, effect, Source=PLATE).render() - PLATE)[..., :3]
     assert added.min() >= 0
     assert added.mean() > 1e-3
+    assert ["no Depth clip" in text for _, text in host.messages] == ([] if effect == "rays" else [True])
 
 
 def test_estimated_shadows_follow_the_depth_though_the_host_labels_it_the_same(host):
