@@ -33,6 +33,7 @@ report = {
     "own_threads": counter.value - threading.active_count() - before,
     "message": message,
     "vertices": ctypes.c_int.in_dll(ctypes.CDLL(None), "vertices").value,
+    "keeps_denormals": sys.float_info.min / 2 > 0,
     "files": sorted(maps),
 }
 node.destroy()

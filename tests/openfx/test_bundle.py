@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import re
 import shutil
 import signal
@@ -17,6 +18,8 @@ from shots import DEPTH, PLATE, SHOTS, write_shot
 
 SYSTEM = r"ld-linux.*|lib(c|m|mvec|dl|rt|pthread|gcc_s)\.so.*"
 UNSEALED = os.environ["TYNDALL_UNSEALED"]
+# Debian's, which is GCC 12's. A host's is as old or older.
+OLD_RUNTIME = [Path(f"/usr/lib/{platform.machine()}-linux-gnu", name) for name in ("libstdc++.so.6", "libgcc_s.so.1")]
 
 OCIO_CONFIG = """\
 ocio_profile_version: 2
@@ -88,24 +91,38 @@ def shot(monkeypatch):
     return write_shot(text + "[[mesh]]\nfile = 'flag.obj'\n")
 
 
-def run_host(plugin, rivals):
+def run_host(plugin, rivals=(), runtime=()):
+    """The libraries of `runtime` are loaded before any other."""
     command = [sys.executable, "-B", Path(__file__).with_name("rival_host.py"), plugin, *rivals]
-    environment = os.environ | {"LD_PRELOAD": os.environ["TYNDALL_PRELOAD"]}
+    environment = os.environ | {"LD_PRELOAD": ":".join([os.environ["TYNDALL_PRELOAD"], *map(str, runtime)])}
     return subprocess.run(command, env=environment, capture_output=True, text=True)
 
 
-def test_a_moved_bundle_renders_among_rivals_and_starts_no_thread(bundle, rivals, shot):
-    moved = shutil.copytree(bundle, Path("some where/é/Tyndall.ofx.bundle").absolute())
-    done = run_host(moved, rivals)
+def files_of_a_good_run(done, shot, pattern):
     assert (done.returncode, done.stderr) == (0, "")
     assert_lit_alike(np.load("lit.npy"), command_line(shot), PLATE, 1e-5)
     report = json.loads(done.stdout)
     assert report["own_threads"] == 0
     assert "broken.toml:1" in report["message"]
     assert report["vertices"] > 100
-    ours = [file for file in report["files"] if re.search("tbb|OpenEXR|embree|assimp|hwy|ColorIO|png|jpeg", file)]
-    assert {Path(file).parent for file in ours} == {moved / "Contents" / "Libraries", rivals[0].parent}
+    assert report["keeps_denormals"]
+    return {Path(file) for file in report["files"] if re.search(pattern, Path(file).name)}
+
+
+def test_a_moved_bundle_renders_among_rivals_and_starts_no_thread(bundle, rivals, shot):
+    moved = shutil.copytree(bundle, Path("some where/é/Tyndall.ofx.bundle").absolute())
+    files = files_of_a_good_run(run_host(moved, rivals), shot, "tbb|OpenEXR|embree|assimp|hwy|ColorIO|png|jpeg")
+    assert {file.parent for file in files} == {moved / "Contents" / "Libraries", rivals[0].parent}
 
 
 def test_the_same_plug_in_unsealed_falls_into_the_traps(rivals, shot):
     assert -run_host(UNSEALED, rivals[:1]).returncode in (signal.SIGILL, signal.SIGTRAP)
+
+
+@pytest.mark.skipif(not OLD_RUNTIME[0].exists(), reason="this is not Debian")
+def test_renders_and_throws_in_a_host_with_an_older_cpp_runtime(bundle, shot):
+    files = files_of_a_good_run(run_host(bundle, runtime=OLD_RUNTIME), shot, r"stdc\+\+|gcc_s")
+    own = Path(bundle, "Contents/Libraries/libtyndall_stdc++.so.6")
+    assert files == {path.resolve() for path in [*OLD_RUNTIME, own]}
+    # That runtime is too old to have served.
+    assert re.search(r"(GLIBCXX|CXXABI)_\S+ not found", run_host(UNSEALED, runtime=OLD_RUNTIME).stderr)
