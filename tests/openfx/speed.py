@@ -1,12 +1,11 @@
 """Times the plug-in in the test host beside the library, on 1080p composites: speed.py BUILD [CASE...] [--cuda]
 
 It needs the target tyndall_openfx_baseline. Both sides have read their files and cast their shadows before the clock
-starts, except with a new depth, and they take turns.
+starts, except with a new depth, and they take turns. Each time is the least of its runs.
 """
 
 import ctypes
 import shutil
-import statistics
 import sys
 import tempfile
 import time
@@ -17,13 +16,11 @@ import numpy as np
 from ofx_host import Host, Node, tiles_of
 from pictures import EXAMPLES, read_exr, write_exr
 
-RUNS = 7
+RUNS = 6
 WIDTH, HEIGHT = 1920, 1080
 # The effect, the example whose shot it loads, and the one whose plate and depth are enlarged.
 CASES = {
-    "nave": ("light", "nave", "nave"),
     "forest": ("light", "forest", "forest"),
-    "stage": ("light", "stage", "stage"),
     "new": ("light", None, "forest"),
     "rays": ("rays", "rays", "forest"),
     "billboards": ("billboards", "billboards", None),
@@ -86,8 +83,8 @@ def compare(build, case, on_cuda, folder):
         works = in_library, lambda window: node.render_into(output, window)
         if new_depth:
             works = cast_in_library, lambda window: cast_in_host(output, window)
-        runs = [[seconds(work, windows) for work in works] for _ in range(RUNS + 1)]
-        alone, hosted = (1000 * statistics.median(each) for each in zip(*runs[1:], strict=True))
+        runs = [[seconds(work, windows) for work in works] for _ in range(RUNS)]
+        alone, hosted = (1000 * min(each) for each in zip(*runs, strict=True))
         print(
             f"{case}, {label}: library {alone:.1f} ms, plug-in {hosted:.1f} ms, {hosted / alone:.2f} times", flush=True
         )

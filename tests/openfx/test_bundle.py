@@ -1,5 +1,6 @@
 """Nothing in the bundle can meet a host's own libraries."""
 
+import ctypes
 import json
 import os
 import platform
@@ -18,8 +19,9 @@ from shots import DEPTH, PLATE, SHOTS, write_shot
 
 SYSTEM = r"ld-linux.*|lib(c|m|mvec|dl|rt|pthread|gcc_s)\.so.*"
 UNSEALED = os.environ["TYNDALL_UNSEALED"]
-# Debian's, which is GCC 12's. A host's is as old or older.
-OLD_RUNTIME = [Path(f"/usr/lib/{platform.machine()}-linux-gnu", name) for name in ("libstdc++.so.6", "libgcc_s.so.1")]
+DEBIAN = Path(f"/usr/lib/{platform.machine()}-linux-gnu")
+# GCC 12's; a host's is as old or older. The short name of libstdc++ may be a link to a newer one.
+OLD_RUNTIME = [DEBIAN / "libstdc++.so.6.0.30", DEBIAN / "libgcc_s.so.1"]
 
 OCIO_CONFIG = """\
 ocio_profile_version: 2
@@ -52,13 +54,14 @@ def test_exports_only_the_entry_points(host):
 def test_shares_no_name_with_anything_but_the_c_runtime(bundle):
     carried = {path.name for path in files_of(bundle)}
     assert len(carried) > 5
+    libc = ctypes.CDLL("libc.so.6")  # A weak symbol may name no version.
     for path in files_of(bundle):
         assert "tyndall" in path.name.lower()
         for name in re.findall(r"\((?:NEEDED|SONAME)\).*\[(.*)\]", output_of("readelf", "--dynamic", path)):
             assert name in carried or re.fullmatch(SYSTEM, name), path
         assert all(name.startswith(("tyndall_", "OfxGet")) for _, name in symbols(path, "defined")), path
         for _, name in symbols(path, "undefined"):
-            assert name.startswith("tyndall_") or re.search("@(GLIBC|GCC)_", name), (path, name)
+            assert name.startswith("tyndall_") or re.search("@(GLIBC|GCC)_", name) or hasattr(libc, name), (path, name)
 
 
 @pytest.fixture(scope="module")
@@ -119,7 +122,7 @@ def test_the_same_plug_in_unsealed_falls_into_the_traps(rivals, shot):
     assert -run_host(UNSEALED, rivals[:1]).returncode in (signal.SIGILL, signal.SIGTRAP)
 
 
-@pytest.mark.skipif(not OLD_RUNTIME[0].exists(), reason="this is not Debian")
+@pytest.mark.skipif(not OLD_RUNTIME[0].exists(), reason="this is not Debian 12")
 def test_renders_and_throws_in_a_host_with_an_older_cpp_runtime(bundle, shot):
     files = files_of_a_good_run(run_host(bundle, runtime=OLD_RUNTIME), shot, r"stdc\+\+|gcc_s")
     own = Path(bundle, "Contents/Libraries/libtyndall_stdc++.so.6")
