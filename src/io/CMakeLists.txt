@@ -41,12 +41,14 @@ add_library(tyndall_io STATIC
   shot/overrides.cpp
   shot/picture_points.cpp
   shot/placement.cpp
+  shot/plate_depth.cpp
   shot/reference_page.cpp
   shot/rig.cpp
   shot/schema.cpp
   shot/set.cpp
   shot/set_schema.cpp
   shot/shot_file.cpp
+  shot/shot_images.cpp
   shot/shot_source.cpp
   shot/shutter.cpp
   shot/track.cpp
