@@ -1,4 +1,6 @@
 # Builds and runs the consumer project in WORK, against an installation of BUILD or, with FETCH, a copy of SOURCE.
+cmake_minimum_required(VERSION 4.4)
+
 function(run)
   execute_process(COMMAND ${ARGV} COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
@@ -17,6 +19,6 @@ else()
 endif()
 
 run("${CMAKE_COMMAND}" -S "${SOURCE}/tests/api/consumer" -B "${WORK}/build" -C "${BUILD}/tests/api/settings.cmake"
-  -G "${GENERATOR}" "${where}" "-DSHOT=${SOURCE}/examples/nave/shot.toml")
+  -G "${GENERATOR}" "-DCMAKE_CXX_COMPILER=${COMPILER}" "${where}" "-DSHOT=${SOURCE}/examples/nave/shot.toml")
 run("${CMAKE_COMMAND}" --build "${WORK}/build")
 run("${CMAKE_CTEST_COMMAND}" --test-dir "${WORK}/build" --no-tests=error --output-on-failure)

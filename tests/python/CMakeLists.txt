@@ -12,3 +12,6 @@ foreach(name arrays command_line gpu install keys threads types)
 endforeach()
 set_tests_properties(Python.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "could not import|no CUDA card")
 set_tests_properties(Python.install PROPERTIES LABELS slow TIMEOUT 7200)
+# With this build's flags and layout, for a compiler cache.
+set_property(TEST Python.install APPEND PROPERTY ENVIRONMENT
+  "SKBUILD_CMAKE_ARGS=-C${PROJECT_BINARY_DIR}/tests/api/settings.cmake" SKBUILD_BUILD_DIR=build)

@@ -14,7 +14,7 @@ import pathlib, sys, tyndall
 assert pathlib.Path(tyndall.__file__).is_relative_to(sys.prefix)
 assert pathlib.Path(tyndall.__file__).with_name("parameters.pyi").exists()
 shot = tyndall.Shot("nave/shot.toml")
-shot.save("nave.png", "nave.exr")
+shot.save("nave.png", "nave.exr", device="cpu")
 light = shot.render(light_only=True)
 assert light.shape == (720, 1280, 3) and 0.01 < light.mean() < 1
 """
@@ -26,7 +26,7 @@ def run(*words, cwd=None):
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_installation_renders_the_example(way, tmp_path):
+def test_an_installation_renders_the_example(way, command, tmp_path):
     run(sys.executable, "-m", "venv", tmp_path / "venv")
     python = tmp_path / "venv/bin/python"
     clone = tmp_path / "clone"
@@ -40,4 +40,5 @@ def test_an_installation_renders_the_example(way, tmp_path):
 
     shutil.copytree(ROOT / "examples/nave", tmp_path / "nave")
     run(python, "-c", RENDER, cwd=tmp_path)
-    assert (tmp_path / "nave.png").read_bytes().startswith(b"\x89PNG")
+    command("render", tmp_path / "nave/shot.toml", "-o", tmp_path / "want.png", "--device", "cpu")
+    assert (tmp_path / "nave.png").read_bytes() == (tmp_path / "want.png").read_bytes()

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Consumer LANGUAGES C CXX)
 
 if(DEFINED TYNDALL_CHECKOUT)
