@@ -25,10 +25,8 @@ def timed(work, *arguments):
     return time.perf_counter() - start
 
 
-def prepare(kind, folder, soft=False):
-    scene, key, volume = scenes.comparison(kind, "HORIZONTAL", (WIDTH, HEIGHT), MAP)
-    if soft:
-        setattr(key.data, *(("angle", math.radians(5)) if kind == "SUN" else ("shadow_soft_size", 0.1)))
+def prepare(kind, folder):
+    scene, _, volume = scenes.comparison(kind, "HORIZONTAL", (WIDTH, HEIGHT), MAP)
     scene.tyndall.folder = str(folder)
     seconds = timed(bpy.ops.tyndall.export_shot)
     scene.render.resolution_x, scene.render.resolution_y = WIDTH // STRIDE, HEIGHT // STRIDE
@@ -37,9 +35,9 @@ def prepare(kind, folder, soft=False):
     return scene, seconds
 
 
-def errors(kind, folder, soft):
+def errors(kind, folder):
     """Prints each program's error, and the samples at which Cycles' comes down to Tyndall's."""
-    scene, _ = prepare(kind, folder, soft)
+    scene, _ = prepare(kind, folder)
     whole = scenes.light_pass(folder)
     rows, columns = (range(STRIDE // 2, size, STRIDE) for size in (HEIGHT, WIDTH))
     got = [whole[3 * (y * WIDTH + x) + i] for y in rows for x in columns for i in range(3)]
@@ -71,15 +69,38 @@ def times(kind, folder, samples):
     )
 
 
+def misses(folder):
+    """Prints how far from Cycles the lights that are only approximated come out."""
+    cases = {
+        "a sun that the fog dims, as in Cycles": ("SUN", {}),
+        "a sun 11.4° across": ("SUN", {"angle": math.radians(11.4)}),
+        "a spot of radius 0.25": ("SPOT", {"shadow_soft_size": 0.25}),
+        "a point light of radius 0.25": ("POINT", {"shadow_soft_size": 0.25}),
+        "an area light 1 wide": ("AREA", {"size": 1}),
+        "the same with a spread of 20°": ("AREA", {"size": 1, "spread": math.radians(20)}),
+    }
+    for title, (kind, values) in cases.items():
+        scene, key, volume = scenes.comparison(kind, "HORIZONTAL", (48, 27), 512)
+        for name, value in values.items():
+            setattr(key.data, name, value)
+        scene.tyndall.folder = str(folder)
+        bpy.ops.tyndall.export_shot()
+        if kind == "SUN" and values:
+            scenes.spare_the_sun(volume)
+        apart = scenes.rms(scenes.light_pass(folder), scenes.single_scattering(scene, folder / "cycles.exr", 1024))
+        print(f"MISSES: {title}: {apart:.1%}")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=("SUN", "SPOT", "POINT"))
-    parser.add_argument("--soft", action="store_true", help="give the light a size")
+    parser.add_argument("kind", choices=("SUN", "SPOT", "POINT", "MISSES"))
     parser.add_argument("--time", type=int, metavar="SAMPLES", help="measure times in place of errors")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
-        if arguments.time:
+        if arguments.kind == "MISSES":
+            misses(Path(temporary))
+        elif arguments.time:
             times(arguments.kind, Path(temporary), arguments.time)
         else:
-            errors(arguments.kind, Path(temporary), arguments.soft)
+            errors(arguments.kind, Path(temporary))
     sys.exit()

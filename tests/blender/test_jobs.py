@@ -1,5 +1,6 @@
 """The user's scene and files come through a job, a failure and a cancel as they were."""
 
+import subprocess
 import time
 from pathlib import Path
 
@@ -122,3 +123,12 @@ def test_faults_are_named(scene, folder, preferences):
     scene.tyndall.folder = str(folder / "tyndall.log")
     with pytest.raises(RuntimeError, match="File exists"):
         bpy.ops.tyndall.export_shot()
+
+
+@pytest.mark.skipif(not bpy.app.binary_path, reason="the Python module has no window")
+def test_in_a_window_the_buttons_return_at_once_and_the_file_stays_unsaved(scene, tmp_path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "set.blend"))
+    blender = [bpy.app.binary_path, "--addons", "tyndall_blender", "-p", "0", "0", "640", "480"]
+    script = Path(__file__).with_name("in_window.py")
+    command = ["xvfb-run", "--auto-servernum", *blender, bpy.data.filepath, "--python", script]
+    assert subprocess.run(command, timeout=300).returncode == 0

@@ -48,6 +48,19 @@ def _trusts_scripts() -> bool:
     return bool(wanted) and not bpy.app.autoexec_fail and not {"-Y", "--disable-autoexec"} & {*sys.argv}
 
 
+def _keep_unsaved_mark() -> None:
+    """Blender 3.4 takes the file as saved once a copy is, and would then quit without asking."""
+
+    def mark() -> None:
+        if not bpy.data.is_dirty:
+            with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+                bpy.ops.ed.undo_push(message="Export Shot")
+
+    # The mark is cleared on the next turn of the event loop, just after that turn's timers.
+    if bpy.data.is_dirty and not bpy.app.background:
+        bpy.app.timers.register(lambda: bpy.app.timers.register(mark, first_interval=0.1))
+
+
 def _save_copy(staging: Path) -> Path:
     # Simulations find their disk cache by the file's name and folder.
     original = Path(bpy.data.filepath or "untitled.blend")
@@ -56,6 +69,7 @@ def _save_copy(staging: Path) -> Path:
         (staging / cache.name).symlink_to(cache)
     copy = staging / f"{original.stem}.blend"
     bpy.ops.wm.save_as_mainfile(filepath=str(copy), copy=True, relative_remap=True)
+    _keep_unsaved_mark()
     return copy
 
 

@@ -125,7 +125,7 @@ class RenderLight(Watcher, bpy.types.Operator):  # type: ignore[misc]
     bl_idname = "tyndall.render_light"
     bl_label = "Render Light"
     bl_options = {"UNDO"}  # noqa: RUF012
-    done = "The light is in the compositor"
+    done = "The light is in the compositor. Render the image to see it"
 
     def start(self, context: Any) -> jobs.Job:
         return jobs.Render(context)

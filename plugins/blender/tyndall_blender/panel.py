@@ -51,7 +51,8 @@ class TYNDALL_PT_air(InRenderTab, bpy.types.Panel):  # type: ignore[misc]
     bl_parent_id = "TYNDALL_PT_shot"
 
     def draw(self, context: Any) -> None:
-        for names in (["use_volumes"], AIR, LOOK):
+        self.layout.prop(context.scene.tyndall, "use_volumes")
+        for names in (AIR, LOOK):
             column = self.split_layout().column()
             for name in names:
                 column.prop(context.scene.tyndall, name)
@@ -75,11 +76,11 @@ class TYNDALL_PT_lights(InRenderTab, bpy.types.Panel):  # type: ignore[misc]
     bl_parent_id = "TYNDALL_PT_shot"
 
     def draw(self, context: Any) -> None:
-        layout, scene = self.split_layout(), context.scene
+        layout, scene = self.layout, context.scene
         layout.template_list("TYNDALL_UL_lights", "", scene, "objects", scene.tyndall, "active_light", rows=3)
         index = scene.tyndall.active_light
         if 0 <= index < len(scene.objects) and (light := scene.objects[index]).type == "LIGHT":
-            column = layout.column()
+            column = self.split_layout().column()
             column.prop(light.tyndall, "dimmer")
             column.prop(light.tyndall, "resolution")
 

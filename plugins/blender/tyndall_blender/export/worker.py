@@ -40,6 +40,9 @@ def _export(request: dict[str, Any], folder: Path) -> None:
     frames = survey(scene, request["frames"])
     if bpy.app.autoexec_fail:
         warn("The file's scripts and Python drivers were not run, as Auto Run Python Scripts is off")
+    took_volumes = any(frame.air.is_from_scene for frame in frames)
+    if took_volumes:
+        warn("The air's density, color and anisotropy are those of the scene's volumes")
     views = _views(frames)
     if request["views"] not in (None, views):
         raise Refusal("The frames, the camera or a light's view has changed since the export; press Export Shot")
@@ -49,7 +52,7 @@ def _export(request: dict[str, Any], folder: Path) -> None:
     if request["views"] is None:
         render_passes(scene, view_layer, frames, folder)
     (folder / SHOT).write_bytes(text.encode())
-    Record(request["frames"], any(frame.air.is_from_scene for frame in frames), views, checksum(text)).write(folder)
+    Record(request["frames"], took_volumes, views, checksum(text)).write(folder)
 
 
 def main(request: Path) -> None:
