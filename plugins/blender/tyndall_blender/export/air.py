@@ -11,6 +11,7 @@ from ..settings import AIR, LOOK
 from .view import Keys
 
 MOST_BOXES = 16
+SOFTNESS = 0.05  # of a box's faces; the time to render grows as they get harder
 
 
 @dataclass
@@ -103,9 +104,10 @@ def _box_of(thing: Any, matrix: Any) -> Keys | None:
     _, rotation, scale = matrix.decompose()
     return {
         "center": list(matrix @ ((low + high) / 2)),
-        "size": [max(abs(side), 1e-6) for side in (high - low) * scale],
+        # The middle of the fade lies on the face.
+        "size": [max(abs(side), 1e-6) / (1 - SOFTNESS / 2) for side in (high - low) * scale],
         "rotation": [math.degrees(angle) for angle in rotation.to_euler("XYZ")],
-        "softness": 0.01,
+        "softness": SOFTNESS,
     }
 
 
