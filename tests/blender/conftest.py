@@ -2,6 +2,10 @@ import pytest
 import scenes
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: left to the CTest label of that name")
+
+
 @pytest.fixture
 def folder(tmp_path):
     return tmp_path / 'it\'s a "shöt" #1 {x}'

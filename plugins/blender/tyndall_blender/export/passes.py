@@ -11,6 +11,9 @@ from ..messages import progress
 from . import images, stage
 from .lights import FARTHEST, Lamp
 from .survey import Frame, light_names
+from .view import region_of, size_of
+
+NO_AIR = 1e-7  # a depth nearer than any camera's clipping
 
 # The axes of a camera for each face of a point light's map, in the order that they lie side by side.
 FACES = (
@@ -25,6 +28,20 @@ FACES = (
 
 def map_of(index: int) -> str:
     return f"{PASSES}/light{index}_depth.####.exr"
+
+
+def _render_depth(scene: Any, path: Path) -> None:
+    images.render(scene, path)
+    render = scene.render
+    if render.use_border and not render.use_crop_to_border:
+        # What Blender leaves outside the region would read as sky, and fill with light.
+        (width, _), ((left, bottom), (right, top)) = size_of(render), region_of(render)
+        whole = images.take(path)
+        masked = array("f", [NO_AIR]) * len(whole)
+        for y in range(bottom, top):
+            row = slice(4 * (y * width + left), 4 * (y * width + right))
+            masked[row] = whole[row]
+        images.write(masked, width, scene, path)
 
 
 def _render_map(scene: Any, lamp: Lamp, path: Path) -> None:
@@ -64,7 +81,7 @@ def render_passes(scene: Any, view_layer: str, frames: list[Frame], folder: Path
     for frame in frames:
         progress(frame.number, "depth")
         scene.frame_set(frame.number)
-        images.render(scene, folder / at_frame(DEPTH, frame.number))
+        _render_depth(scene, folder / at_frame(DEPTH, frame.number))
 
     stage.as_lights_see(scene, view_layer, is_cycles=is_cycles)
     names = light_names(frames)

@@ -32,17 +32,25 @@ class CameraView:
     corners: list[Any]  # of the space in which it sees air
 
 
-def _part_rendered(render: Any, size: tuple[int, int]) -> tuple[Any, Any]:
+def size_of(render: Any) -> tuple[int, int]:
+    """The whole frame's, in pixels."""
+    percentage = render.resolution_percentage
+    return render.resolution_x * percentage // 100, render.resolution_y * percentage // 100
+
+
+def region_of(render: Any) -> list[list[int]]:
+    """The lower left and upper right corners of the render region, in pixels."""
+    corners = (render.border_min_x, render.border_min_y), (render.border_max_x, render.border_max_y)
+    # In single precision, as Blender takes it, or the border may fall a pixel short.
+    return [[int(pixel) for pixel in Vector(shares) * Vector(size_of(render))] for shares in corners]
+
+
+def _part_rendered(render: Any) -> list[list[float]]:
     """The lower left and upper right corners of the plate in the whole frame, from -1 to 1."""
     if not (render.use_border and render.use_crop_to_border):
-        return Vector((-1, -1)), Vector((1, 1))
-
-    def corner(*shares: float) -> Any:
-        # In single precision, as Blender takes it, or the border may fall a pixel short.
-        pixels = Vector(shares) * Vector(size)
-        return Vector([2 * int(pixel) / whole - 1 for pixel, whole in zip(pixels, size, strict=True)])
-
-    return corner(render.border_min_x, render.border_min_y), corner(render.border_max_x, render.border_max_y)
+        return [[-1, -1], [1, 1]]
+    width, height = size_of(render)
+    return [[2 * x / width - 1, 2 * y / height - 1] for x, y in region_of(render)]
 
 
 def camera_view(depsgraph: Any, far: float, *, plate_has_pixel_aspect: bool) -> CameraView:
@@ -50,18 +58,14 @@ def camera_view(depsgraph: Any, far: float, *, plate_has_pixel_aspect: bool) -> 
     camera, render = scene.camera, scene.render
     if camera.type != "CAMERA" or camera.data.type not in ("PERSP", "ORTHO"):
         raise Refusal(f'The camera "{camera.name}" must be perspective or orthographic')
-    size = (
-        render.resolution_x * render.resolution_percentage // 100,
-        render.resolution_y * render.resolution_percentage // 100,
-    )
+    size = size_of(render)
     projection = camera.calc_matrix_camera(
         depsgraph, x=size[0], y=size[1], scale_x=render.pixel_aspect_x, scale_y=render.pixel_aspect_y
     )
     is_parallel = camera.data.type == "ORTHO"
     offsets = -projection.col[3] if is_parallel else projection.col[2]
     low, high = (
-        Vector([(corner[i] + offsets[i]) / projection[i][i] for i in range(2)])
-        for corner in _part_rendered(render, size)
+        Vector([(corner[i] + offsets[i]) / projection[i][i] for i in range(2)]) for corner in _part_rendered(render)
     )
     width = high.x - low.x
     pose = pose_of(camera.matrix_world, camera.name)
