@@ -33,6 +33,7 @@ def test_an_animated_scene_keys_what_changes(scene, folder):
     scene.timeline_markers.new("cut", frame=7).camera = second
     scenes.light("POINT", "Unticked").tyndall.use = False
     scenes.light("SUN", "Hidden").hide_render = True
+    scenes.light("POINT", "Fill").visible_volume_scatter = False
     bpy.ops.tyndall.export_shot()
 
     shot = scenes.shot(folder)
@@ -114,18 +115,21 @@ def test_instanced_lights_are_exported_and_what_is_approximated_is_named(scene, 
     assert max(scenes.light_pass(folder)) > 0
 
 
+@pytest.mark.slow
 def test_the_plate_comes_from_the_scenes_own_engine(scene, folder):
     engines = scene.render.bl_rna.properties["engine"].enum_items
     scene.render.engine = engines[0].identifier
     assert "EEVEE" in scene.render.engine
-    scene.objects["Key"].data.volume_factor = 0.5
+    key = scene.objects["Key"].data
+    key.volume_factor, key.use_custom_distance, key.cutoff_distance = 0.5, True, 12
     scene.world.node_tree.links.clear()
     scenes.shader(scene.world, "ShaderNodeBackground", "Surface", Color=(0.25, 0.5, 1, 1))
     scene.eevee.taa_render_samples = 1
     bpy.ops.tyndall.export_shot()
 
     assert scenes.pixels(folder / "tyndall_passes/plate.0001.exr")[-3:] == pytest.approx([0.25, 0.5, 1], rel=0.01)
-    assert scenes.shot(folder)["light"][0]["intensity"] == pytest.approx(1000 / (4 * math.pi))
+    (light,) = scenes.shot(folder)["light"]
+    assert (light["intensity"], light["reach"]) == pytest.approx((1000 / (4 * math.pi), 12))
     assert max(scenes.light_pass(folder)) > 0
 
 

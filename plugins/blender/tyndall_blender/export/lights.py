@@ -90,6 +90,9 @@ def read_lamp(name: str, thing: Any, matrix: Any, frame: int, *, is_cycles: bool
     light = thing.data
     if not thing.tyndall.use or (light.type == "AREA" and light.cycles.is_portal):
         return None
+    if is_cycles and not thing.visible_volume_scatter:
+        warn(f'The light "{name}" is left out, as Volume Scatter is off in its Ray Visibility')
+        return None
     if light.energy < 0:
         warn(f'The light "{name}" has a negative power, and is left out')
         return None
@@ -114,6 +117,8 @@ def read_lamp(name: str, thing: Any, matrix: Any, frame: int, *, is_cycles: bool
         keys |= {"intensity": power, "angle": min(math.degrees(light.angle), MOST_SUN_ANGLE) * has_shadow}
         return lamp
 
+    if light.use_custom_distance and not is_cycles:
+        keys["reach"] = max(light.cutoff_distance, NEAREST)
     radius = light.shadow_soft_size
     keys["core"] = radius if getattr(light, "use_soft_falloff", True) else radius / 2
     if light.type == "SPOT":
