@@ -1,28 +1,29 @@
 """Tyndall against Cycles at equal error, on a 1920x1080 frame and one thread. docs/blender.md has the commands.
 
-Cycles renders the rays of every 15th pixel each way, and its time is scaled to the whole frame.
+Cycles renders the rays of every 30th pixel each way, and its time is scaled to the whole frame.
 """
 
 import argparse
 import math
+import os
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import bpy
 import scenes
 
-WIDTH, HEIGHT, STRIDE = 1920, 1080, 15
+WIDTH, HEIGHT, STRIDE = 1920, 1080, 30
 MAP = 2048
-LADDER = (64, 256, 1024, 4096)
-TIMED_SAMPLES = 128
+LADDER = (256, 4096)
+TIMED_SAMPLES = 1024
 
 
 def timed(work, *arguments):
-    start = time.perf_counter()
+    """Seconds of processor time, with that of the programs that it starts."""
+    start = sum(os.times()[:4])
     work(*arguments)
-    return time.perf_counter() - start
+    return sum(os.times()[:4]) - start
 
 
 def prepare(kind, folder):
@@ -30,6 +31,9 @@ def prepare(kind, folder):
     scene.tyndall.folder = str(folder)
     seconds = timed(bpy.ops.tyndall.export_shot)
     scene.render.resolution_x, scene.render.resolution_y = WIDTH // STRIDE, HEIGHT // STRIDE
+    # The middle of a large pixel is a corner of small ones.
+    scene.camera.data.shift_x += 0.5 / WIDTH
+    scene.camera.data.shift_y += 0.5 / WIDTH
     if kind == "SUN":
         scenes.spare_the_sun(volume)
     return scene, seconds
@@ -50,9 +54,7 @@ def errors(kind, folder):
         own = math.sqrt(max(apart**2 - noise**2 / 2, 1e-12))
         print(f"{kind}: {samples} samples: Cycles' noise {noise:.3%}; apart {apart:.3%}; Tyndall's error {own:.3%}")
         rungs.append((samples, noise))
-        if len(rungs) > 1 and noise < own:
-            break
-    (few, more_noise), (many, less_noise) = rungs[-2:]
+    (few, more_noise), (many, less_noise) = rungs
     equal = few * (many / few) ** (math.log(more_noise / own) / math.log(more_noise / less_noise))
     print(f"{kind}: equal error at {equal:.0f} samples")
 
@@ -60,13 +62,11 @@ def errors(kind, folder):
 def times(kind, folder, samples):
     """Prints the export's time, Tyndall's, and Cycles' for that many samples."""
     scene, export = prepare(kind, folder)
-    command = timed(scenes.tyndall, "render", folder / "shot.toml", "-o", folder / "lit.exr", "--threads", 1)
-    light = float(scenes.tyndall("bench", folder / "shot.toml", "--threads", 1, "--runs", 3).split()[-1])
+    options = ("-o", folder / "light.exr", "--pass", "light", "--threads", 1)
+    command = timed(scenes.tyndall, "render", folder / "shot.toml", *options)
     _, setup, more = (timed(scenes.single_scattering, scene, folder / "cycles.exr", n) for n in (1, 1, TIMED_SAMPLES))
     cycles = (more - setup) / (TIMED_SAMPLES - 1) * samples * STRIDE**2
-    print(
-        f"{kind}: export {export:.1f} s; tyndall {command:.2f} s, of which light {light:.2f} s; Cycles {cycles:.0f} s"
-    )
+    print(f"{kind}: export {export:.1f} s; tyndall {command:.2f} s; Cycles {cycles:.0f} s")
 
 
 def misses(folder):
@@ -80,7 +80,7 @@ def misses(folder):
         "the same with a spread of 20°": ("AREA", {"size": 1, "spread": math.radians(20)}),
     }
     for title, (kind, values) in cases.items():
-        scene, key, volume = scenes.comparison(kind, "HORIZONTAL", (48, 27), 512)
+        scene, key, volume = scenes.comparison(kind, "HORIZONTAL", (40, 24), 256)
         for name, value in values.items():
             setattr(key.data, name, value)
         scene.tyndall.folder = str(folder)

@@ -10,7 +10,6 @@ import venv
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-BPY = "bpy==5.0.1"  # the newest for Debian 12's Python
 
 # pytest is pure Python, so Blender's own Python can borrow this one's.
 START = """
@@ -41,7 +40,7 @@ def main():
         python = arguments.bpy.absolute() / "bin/python"
         if not any(arguments.bpy.glob("lib/*/site-packages/bpy")):
             venv.create(arguments.bpy, with_pip=True)
-            subprocess.run([python, "-m", "pip", "install", "--quiet", BPY], check=True)
+            subprocess.run([python, "-m", "pip", "install", "--quiet", "bpy"], check=True)
         host = [python, "-c"]
     else:
         host = [arguments.blender, "--background", "--python-exit-code", "1", "--python-expr"]

@@ -10,6 +10,7 @@ from mathutils import Matrix
 SIZE = (40, 24)
 MAP = 256
 SAMPLES = 1024
+THIN = 0.005  # Cycles dims a sun on its way through the air, and Tyndall does not
 
 
 def check(scene, folder, sun_volume=None):
@@ -27,7 +28,15 @@ def check(scene, folder, sun_volume=None):
 @pytest.mark.parametrize("kind", ["SUN", "SPOT", "POINT"])
 def test_each_light_through_a_shifted_lens(kind, fit, tmp_path):
     scene, _, volume = scenes.comparison(kind, fit, SIZE, MAP)
-    check(scene, tmp_path, volume if kind == "SUN" else None)
+    if kind == "SUN":
+        volume.inputs["Density"].default_value = THIN
+    check(scene, tmp_path)
+
+
+@pytest.mark.slow
+def test_a_sun_in_thick_fog_that_does_not_dim_it(tmp_path):
+    scene, _, volume = scenes.comparison("SUN", "AUTO", SIZE, MAP)
+    check(scene, tmp_path, volume)
 
 
 def test_a_cropped_anamorphic_frame_from_a_parented_camera(tmp_path):
@@ -64,6 +73,7 @@ def test_an_orthographic_view_of_a_lamp_with_nodes_in_a_turned_box(tmp_path):
     check(scene, tmp_path)
 
 
+@pytest.mark.slow
 def test_a_small_area_light(tmp_path):
     scene, key, _ = scenes.comparison("AREA", "AUTO", SIZE, MAP)
     key.data.size, key.data.spread = 0.1, math.radians(100)

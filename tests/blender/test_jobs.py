@@ -125,6 +125,7 @@ def test_faults_are_named(scene, folder, preferences):
         bpy.ops.tyndall.export_shot()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not bpy.app.binary_path, reason="the Python module has no window")
 def test_in_a_window_the_buttons_return_at_once_and_the_file_stays_unsaved(scene, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "set.blend"))
