@@ -53,6 +53,7 @@ def test_a_cropped_anamorphic_frame_from_a_parented_camera(tmp_path):
     check(scene, tmp_path)
 
 
+@pytest.mark.slow
 def test_an_orthographic_view_of_a_lamp_with_nodes_in_a_turned_box(tmp_path):
     scene = scenes.pergola(SIZE)
     lens = scene.camera.data

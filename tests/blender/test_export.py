@@ -86,6 +86,7 @@ def test_a_map_holds_what_casts_shadows_and_the_depth_pass_what_is_seen(scene, f
         assert (min(values), max(values)) == pytest.approx((depth, depth), rel=1e-3)
 
 
+@pytest.mark.slow
 def test_instanced_lights_are_exported_and_what_is_approximated_is_named(scene, folder):
     fixture = bpy.data.collections.new("Fixture")
     fixture.objects.link(bulb := scenes.light("POINT", "Bulb", position=(0, 0, 3)))

@@ -6,6 +6,7 @@ import scenes
 from tyndall_blender import compositor
 
 
+@pytest.mark.slow
 def test_a_linked_set_in_a_second_scene_from_frame_0(scene, folder, tmp_path):
     library = str(tmp_path / "library.blend")
     roof = scenes.box("Roof", (0, 0, 5.5), (40, 40, 0.1))
