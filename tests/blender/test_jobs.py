@@ -73,6 +73,7 @@ def test_success_failure_and_cancel_leave_the_scene_and_the_last_shot(scene, fol
     assert (state(), files(folder)) == (before, exported)
 
 
+@pytest.mark.slow
 def test_the_default_folder_is_beside_the_file_and_its_textures_are_found(scene, tmp_path):
     image = bpy.data.images.new("Sky", 2, 2)
     image.pixels = [0, 1, 0, 1] * 4
