@@ -4,6 +4,7 @@ find_package(Fontconfig REQUIRED)
 find_package(Freetype REQUIRED)
 find_package(glfw3 3.3 REQUIRED)
 find_package(OpenGL REQUIRED)
+find_package(TBB CONFIG REQUIRED)
 
 # conda-forge describes Dear ImGui to CMake, and Debian to pkg-config. Only Debian's draws text with FreeType.
 find_package(imgui CONFIG QUIET)
@@ -33,7 +34,7 @@ add_library(tyndall_viewer_model STATIC
   model/worker.cpp
 )
 target_include_directories(tyndall_viewer_model PUBLIC .)
-target_link_libraries(tyndall_viewer_model PUBLIC tyndall_edit fmt::fmt)
+target_link_libraries(tyndall_viewer_model PUBLIC tyndall_edit fmt::fmt PRIVATE TBB::tbb)
 
 add_executable(tyndall-view
   main.cpp

@@ -1,6 +1,7 @@
 #include "shadows/shadows.h"
 
 #include <tbb/parallel_for.h>
+#include <tbb/task_group.h>
 
 #include <algorithm>
 #include <functional>
@@ -8,6 +9,7 @@
 
 #include "optics/parts.h"
 #include "shadows/relief.h"
+#include "tyndall/error.h"
 
 namespace tyndall {
 namespace {
@@ -235,6 +237,8 @@ std::vector<Light> Shadows::cast(const Scene& scene, const Light& light, const C
   const bool has_file = !light.shadow.image.empty();
   if (casters.empty() && !casting.estimate && !(has_file && lights.size() > 1)) return {light};
   if (!sight_) sight_.emplace(scene);
+  // In a task group that its caller has cancelled, the loops are half done, and no map can be planned from them.
+  if (tbb::is_current_task_group_canceling()) throw Error("casting the shadows was cancelled");
   Blockers blockers{casters, world_of(casters.meshes)};
   if (casting.estimate)
     blockers.estimate = relief(Viewpoint(scene), scene.plate.depth, sight_->frustum, 640, casting.thickness);

@@ -264,12 +264,7 @@ std::vector<Line> frustum_lines(const Stage& stage, std::size_t light) {
   const double far = std::min(lamp.far, dot(to - from, frustum.pose.forward));
   const bool round = lamp.shape == Shape::round || (lamp.shape == Shape::automatic && lamp.type == LightType::spot);
   for (const double depth : {lamp.near, far})
-    add_ring(
-        stage, round ? kRound : 4,
-        [&](double u, double v) {
-          return frustum.point_at({u, v, depth});
-        },
-        lines);
+    add_ring(stage, round ? kRound : 4, [&](double u, double v) { return frustum.point_at({u, v, depth}); }, lines);
   const double edge = round ? 1 / std::numbers::sqrt2 : 1;
   for (const double u : {-edge, edge}) {
     for (const double v : {-edge, edge})
@@ -281,8 +276,7 @@ std::vector<Line> frustum_lines(const Stage& stage, std::size_t light) {
 std::vector<Line> outline_of(const Stage& stage, const std::string& item) {
   std::vector<Line> lines;
   if (const Card* card = card_of(stage, item))
-    add_ring(
-        stage, 4, [&](double u, double v) { return card->at((u + 1) / 2, (v + 1) / 2); }, lines);
+    add_ring(stage, 4, [&](double u, double v) { return card->at((u + 1) / 2, (v + 1) / 2); }, lines);
   if (list_of(item) != "volume" || index_of(item) >= stage.shot.scene().volumes.size()) return lines;
   const Volume& volume = stage.shot.scene().volumes[index_of(item)];
   const Double3 centre = to_double3(volume.center);

@@ -33,13 +33,14 @@ void OpenShot::take(std::string text) {
   }
 }
 
-void OpenShot::edit(const std::string& label, const Change& change) {
+void OpenShot::edit(const std::string& label, const Change& change, const std::string& moving) {
   if (!is_toml()) throw Error(path_.string() + " is not TOML; mend it in a text editor, or undo");
   io::ShotText changed = keys_;
   change(changed);
   if (changed.text() == text_) return;
   typed_ = io::Document(path_.string(), changed.text());
-  if (!std::exchange(in_step_, true) || label != undo_label()) past_.push_back({label, text_});
+  if (!std::exchange(in_step_, true) || label != undo_label()) past_.push_back({label, text_, moving});
+  moving_ = moving;
   future_.clear();
   text_ = changed.text();
   keys_ = std::move(changed);
@@ -52,7 +53,8 @@ void OpenShot::end_step() {
 void OpenShot::step(std::vector<Step>& from, std::vector<Step>& to) {
   end_step();
   if (from.empty()) return;
-  to.push_back({from.back().label, text_});
+  moving_ = from.back().moving;
+  to.push_back({from.back().label, text_, moving_});
   take(from.back().text);
   from.pop_back();
 }
@@ -102,6 +104,7 @@ bool OpenShot::follow_disk() {
 void OpenShot::reload() {
   end_step();
   past_.push_back({"Reload", text_});
+  moving_.clear();
   future_.clear();
   in_conflict_ = false;
   take(on_disk_.value_or(first_text_));

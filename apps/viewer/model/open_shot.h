@@ -28,7 +28,9 @@ class OpenShot {
   [[nodiscard]] const std::vector<std::string>& doubts() const { return doubts_; }
 
   // Until end_step(), changes with one label are one step of the history. Throws Error, with nothing changed.
-  void edit(const std::string& label, const Change& change);
+  void edit(const std::string& label, const Change& change, const std::string& moving = {});
+  // That of the last change, whether it was made, undone or redone: see Request::moving.
+  [[nodiscard]] const std::string& moving() const { return moving_; }
   void end_step();
   [[nodiscard]] bool in_step() const { return in_step_; }
   // Each is empty if there is nothing to do.
@@ -56,6 +58,7 @@ class OpenShot {
   struct Step {
     std::string label;
     std::string text;
+    std::string moving{};
   };
 
   void take(std::string text);
@@ -69,6 +72,7 @@ class OpenShot {
   std::vector<std::string> doubts_;
   std::vector<Step> past_, future_;
   bool in_step_ = false;
+  std::string moving_;
   std::string first_text_;
   std::optional<std::string> on_disk_;
   std::string stamp_;

@@ -1,9 +1,11 @@
 #include "model/painter.h"
 
 #include <fmt/format.h>
+#include <tbb/task_group.h>
 
 #include <algorithm>
 #include <cmath>
+#include <thread>
 #include <utility>
 
 #include "io/image/views.h"
@@ -14,7 +16,7 @@ namespace tyndall::viewer {
 namespace {
 
 constexpr std::string_view kGroup = "group_";
-constexpr double kPreviewSeconds = 0.045;
+constexpr double kPreviewSeconds = 0.035;
 constexpr int kNarrowestPreview = 420;
 
 ImageView thinned(ImageView image, int stride) {
@@ -87,7 +89,8 @@ std::vector<std::string> passes_of(const Stage& stage) {
 }
 
 std::optional<Picture> Painter::paint(const Request& request, bool is_final, const std::atomic<bool>& cancel) {
-  if (!stage_ || request.load != done_.load) load(request.load);
+  if (!stage_ || request.load != done_.load) load(request.load, is_final ? "" : request.moving);
+  if (is_final && !done_.moving.empty() && !refine(cancel)) return {};
   const Clock::time_point start = Clock::now();
   const bool renders = !linear_ || request.render != done_.render || (is_final && !is_final_);
   if (renders && !render(request.render, is_final, cancel)) return {};
@@ -98,13 +101,38 @@ std::optional<Picture> Painter::paint(const Request& request, bool is_final, con
   return picture;
 }
 
-void Painter::load(const Request::Load& wanted) {
+void Painter::load(const Request::Load& wanted, const std::string& moving) {
   std::vector<io::Override> overrides;
-  if (!wanted.moving.empty()) overrides.push_back({wanted.moving + ".shadow.resolution=512", "a preview"});
+  if (!moving.empty()) overrides.push_back({moving + ".shadow.resolution=512", "a preview"});
   stage_ =
       std::make_shared<Stage>(io::ShotSource(wanted.path, wanted.text, overrides), wanted.text, wanted.frame, cache_);
   done_.load = wanted;
+  done_.moving = moving;
   linear_.reset();
+}
+
+// Casts in full the shadows that were coarse. That can take a second, and a hand may be back sooner.
+bool Painter::refine(const std::atomic<bool>& cancel) {
+  tbb::task_group group;
+  const std::jthread watcher([&](const std::stop_token& stop) {
+    while (!stop.stop_requested() && !cancel) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    if (cancel) group.cancel();
+  });
+  // Neither is kept unless it is whole.
+  io::ShotCache cache = cache_;
+  std::shared_ptr<const Stage> refined;
+  try {
+    const auto& [path, text, frame, revision] = done_.load;
+    group.run_and_wait([&] { refined = std::make_shared<Stage>(io::ShotSource(path, text, {}), text, frame, cache); });
+  } catch (const Error&) {
+    if (!cancel) throw;
+  }
+  if (cancel) return false;
+  cache_ = std::move(cache);
+  stage_ = refined;
+  done_.moving.clear();
+  linear_.reset();
+  return true;
 }
 
 std::shared_ptr<io::Image> Painter::spare_image(int width, int height) {
@@ -123,8 +151,11 @@ bool Painter::render(const Request::Render& wanted, bool is_final, const std::at
   if (!is_final) {
     const Rect picture = shot.frame().picture();
     stride_ = std::clamp(std::min(picture.width / kNarrowestPreview, picture.height), 1, stride_);
-    settings.quality = Quality::preview;
+    // The march takes the same integral, slowly.
+    settings = {.method = settings.method == Method::march ? Method::epipolar : settings.method,
+                .quality = Quality::preview};
     simplify(scene, stride_);
+    small_maps_.apply(scene, stride_ == 1 ? 1024 : 512);
   }
   const ImageView& plate = scene.plate.image;
   const std::shared_ptr<io::Image> image = spare_image(plate.width, plate.height);
@@ -189,7 +220,7 @@ void Painter::pace_previews(double seconds) {
   const double finer = 1. * stride_ / std::max(stride_ - 1, 1);
   if (seconds > kPreviewSeconds && std::exchange(was_slow_, true)) return void(++stride_);
   was_slow_ = seconds > kPreviewSeconds;
-  if (stride_ > 1 && seconds * finer * std::sqrt(finer) < kPreviewSeconds) --stride_;
+  if (stride_ > 1 && seconds * finer * finer < kPreviewSeconds) --stride_;
 }
 
 }  // namespace tyndall::viewer

@@ -10,6 +10,7 @@
 
 #include "model/display.h"
 #include "model/pool.h"
+#include "model/small_maps.h"
 #include "model/stage.h"
 
 namespace tyndall::viewer {
@@ -27,9 +28,9 @@ struct Request {
     std::string text;
     int frame = 0;
     int disk_revision = 0;
-    std::string moving;  // "light[1]", or "light" for all: their maps will not last, and may be coarse
     bool operator==(const Load&) const = default;
   } load;
+  std::string moving;  // "light[1]", or "light" for all: a preview casts their shadows coarsely
   struct Render {
     std::string pass = "composite";       // or "plate", "depth" or a layer's name
     std::set<std::string> muted, soloed;  // by their labels
@@ -66,12 +67,12 @@ class Painter {
   std::optional<Picture> paint(const Request& request, bool is_final, const std::atomic<bool>& cancel);
   // Whether its last picture was of all that this would show.
   [[nodiscard]] bool has_previewed(const Request& request) const {
-    return linear_ && request.load.text == done_.load.text && request.load.frame == done_.load.frame &&
-           request.load.path == done_.load.path && request.render == done_.render && request.show == done_.show;
+    return linear_ && request.load == done_.load && request.render == done_.render && request.show == done_.show;
   }
 
  private:
-  void load(const Request::Load& wanted);
+  void load(const Request::Load& wanted, const std::string& moving);
+  bool refine(const std::atomic<bool>& cancel);
   bool render(const Request::Render& wanted, bool is_final, const std::atomic<bool>& cancel);
   void show(Picture& picture);
   std::shared_ptr<io::Image> spare_image(int width, int height);
@@ -80,13 +81,14 @@ class Painter {
   Device device_;
   io::ShotCache cache_;
   Renderer renderer_;
+  SmallMaps small_maps_;
   Display display_;
   Request done_;
   std::shared_ptr<const Stage> stage_;
   std::shared_ptr<const io::Image> linear_;
   std::vector<std::string> warnings_;
   bool is_final_ = false;
-  int stride_ = 1;  // between the pixels of a preview
+  int stride_ = 2;  // between the pixels of a preview
   bool was_slow_ = false;
   std::shared_ptr<const Bytes> plate_;
   std::string plate_identity_;

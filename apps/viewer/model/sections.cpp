@@ -37,10 +37,10 @@ std::string title_of(const io::Key& key) {
 }
 
 std::string label_for(const io::Key& key, const std::string& title) {
+  if (key.name.ends_with(".fov")) return "Field of view";
   std::string label = key.name == "time" || title == "World" ? key.name : key.name.substr(key.name.find('.') + 1);
   if (const std::string own = io::lower_case(title) + "."; label.starts_with(own)) label.erase(0, own.size());
-  std::ranges::replace_if(
-      label, [](char letter) { return letter == '.' || letter == '_'; }, ' ');
+  std::ranges::replace_if(label, [](char letter) { return letter == '.' || letter == '_'; }, ' ');
   label[0] = static_cast<char>(std::toupper(label[0]));
   return label;
 }
@@ -116,6 +116,11 @@ std::vector<Section> sections_of(Page page, const std::string& item, const OpenS
     std::ranges::find(sections, title, &Section::title)->controls.push_back({full, label_for(key, title), title, &key});
   }
   std::erase_if(sections, [](const Section& section) { return section.controls.empty(); });
+  // Few shots have one.
+  for (Section& section : sections) {
+    std::ranges::stable_partition(section.controls,
+                                  [](const Control& control) { return !control.key.starts_with("rays.matte."); });
+  }
   return sections;
 }
 

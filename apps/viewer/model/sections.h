@@ -30,7 +30,7 @@ std::vector<Section> sections_of(Page page, const std::string& item, const OpenS
 // What a key's control shows at a frame: what is typed, at once, or else what the last load made of it.
 Value shown_value(const std::string& key, const OpenShot& shot, const Stage* stage, int frame);
 
-// Whether a change to it moves shadows, so that their maps are made again. Returns Request::Load::moving.
+// Whether a change to it moves shadows, so that their maps are made again. Returns Request::moving.
 std::string moved_by(const Control& control);
 
 }  // namespace tyndall::viewer

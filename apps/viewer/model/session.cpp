@@ -85,12 +85,8 @@ void Session::update(bool is_holding) {
 
 void Session::ask(bool is_holding) {
   if (!shot) return;
-  if (!is_holding) {
-    shot->end_step();
-    request.load.moving.clear();
-  }
+  if (!is_holding) shot->end_step();
   if (!selected.empty() && shot->typed().find(selected) == nullptr) selected.clear();
-  if (shot->typed().count("light") == 0) request.load.moving.clear();
   if (seconds_to_wait() <= 0) {
     frame_seconds_ = std::lerp(frame_seconds_, seconds_since(stepped_), 0.2);
     // From when it was due, so that small delays do not add up.
@@ -98,6 +94,10 @@ void Session::ask(bool is_holding) {
     stepped_ = Clock::now() - std::chrono::duration_cast<Clock::duration>(late);
     step(1);
   }
+  if (!submitted_ || request.load.text != shot->text()) request.moving = shot->moving();
+  // Anything may move from frame to frame.
+  if (playing_ || (submitted_ && frame() != submitted_->load.frame)) request.moving = "light";
+  if (shot->typed().count("light") == 0) request.moving.clear();
   request.load.path = shot->path();
   request.load.text = shot->text();
   request.pace = is_holding ? Request::Pace::dragging : Request::Pace::settled;
@@ -158,14 +158,13 @@ bool Session::attempt(const std::function<void()>& action) {
 }
 
 bool Session::edit(const std::string& label, const OpenShot::Change& change, const std::string& moving) {
-  request.load.moving = moving;
   const auto with_frames = [&](io::ShotText& text) {
     change(text);
     // A still that starts to move needs frames, or the command line would ask for them.
     if (stage_ && stage_->frames.empty() && is_animated(text) && !is_animated(shot->keys()))
       io::assign(text, "sequence.frames", io::describe_frames(frames()), 0);
   };
-  return shot && attempt([&] { shot->edit(label, with_frames); });
+  return shot && attempt([&] { shot->edit(label, with_frames, moving); });
 }
 
 bool Session::is_stage_current() const {

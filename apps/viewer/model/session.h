@@ -38,7 +38,7 @@ class Session {
   // Until update() is next due; infinite if it waits only for a hand or for `wake`.
   [[nodiscard]] double seconds_to_wait() const;
 
-  // Each turns a fault into the notice, and returns whether there was none. `moving` is for Request::Load.
+  // Each turns a fault into the notice, and returns whether there was none. `moving` is for the Request.
   bool attempt(const std::function<void()>& action);
   bool edit(const std::string& label, const OpenShot::Change& change, const std::string& moving = {});
 
