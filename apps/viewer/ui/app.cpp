@@ -82,7 +82,9 @@ class App {
 
   [[nodiscard]] std::string name() const {
     if (!session_.shot) return {};
-    return session_.shot->path().filename().string() +
+    // Most are called shot.toml.
+    const std::filesystem::path path = std::filesystem::absolute(session_.shot->path()).lexically_normal();
+    return (path.parent_path().filename() / path.filename()).string() +
            (session_.shot->is_modified() || !session_.shot->has_file() ? " *" : "");
   }
 

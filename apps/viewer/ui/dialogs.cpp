@@ -3,6 +3,7 @@
 #include <GLFW/glfw3.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "io/frames.h"
 #include "io/image/codec.h"
@@ -96,7 +97,8 @@ void Dialogs::leave(const Action& then) {
 void Dialogs::export_frames() {
   if (!session_.shot || session_.exporting) return;
   range_ = io::describe_frames(session_.frames());
-  if (exported_.parent_path().empty()) exported_ = folder() / (session_.shot->path().stem().string() + "_lit.exr");
+  if (std::exchange(exported_shot_, session_.shot->path()) != session_.shot->path())
+    exported_ = folder() / (session_.shot->path().stem().string() + "_lit.exr");
   const TakePath start = [this](const fs::path& path) {
     const std::vector<int> frames = whole_range_ ? io::parse_frames(range_) : std::vector{session_.frame()};
     const bool is_exr = io::format_of(path) == io::Format::exr;

@@ -70,7 +70,7 @@ class Dialogs {
   int key_ = 0;
   std::optional<Question> question_;
   std::optional<Picker> picker_;
-  std::filesystem::path exported_;
+  std::filesystem::path exported_, exported_shot_;
   bool whole_range_ = false;
   bool with_layers_ = false;
   std::string range_;

@@ -151,7 +151,7 @@ class Row {
     if (is_rig && stage_ != nullptr && stage_->has(key_) &&
         (key_.ends_with(".name") ||
          !stage_->document.entries().at(key_).origin.starts_with(session_.shot->path().string())))
-      source_ = Source::table;
+      take_from_fixture();
   }
 
   void draw() {
@@ -175,15 +175,15 @@ class Row {
     ImGui::EndGroup();
     landmark(key_);
     tooltip([&] { describe(); });
-    if (changed)
-      session_.edit(
-          control_.label, [&](io::ShotText& shot) { set(shot); }, moved_by(control_));
+    if (changed) session_.edit(control_.label, [&](io::ShotText& shot) { set(shot); }, moved_by(control_));
     if (changed && control_.section == "Placement") desk_.moved_light = item_;
     ImGui::SameLine(buttons);
     draw_key_button();
     ImGui::SameLine(buttons + px(20));
     // Without its place, a thing could not be rendered.
-    const bool resets = source_ != Source::absent && source_ != Source::table && control_.section != "Placement";
+    const std::string_view last = std::string_view(key_).substr(key_.rfind('.') + 1);
+    const bool places = control_.section == "Placement" || last == "at" || std::ranges::contains(io::kCorners, last);
+    const bool resets = source_ != Source::absent && source_ != Source::table && !places;
     if (!resets) ImGui::Dummy({});
     if (resets && icon_button(key_ + ".reset", Icon::reset, "Reset", kFaint, px(20)))
       session_.edit("Reset " + control_.label, [&](io::ShotText& shot) { reset(shot); });
@@ -191,6 +191,14 @@ class Row {
   }
 
  private:
+  // The one that is picked, or else the rig's first.
+  void take_from_fixture() {
+    source_ = Source::table;
+    const auto lamp = std::ranges::find(stage_->lamps, desk_.fixture, &Stage::Lamp::label);
+    if (lamp != stage_->lamps.end())
+      value_ = stage_->value(io::item_key("light", lamp - stage_->lamps.begin()) + key_.substr(item_.size()));
+  }
+
   void describe() const {
     const ParameterInfo& info = control_.schema->info;
     const Value& usual = control_.schema->default_value;

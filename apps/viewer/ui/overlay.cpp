@@ -234,8 +234,8 @@ void draw_banners(Desk& desk, const ImRect& area) {
       index_of(light) >= session.stage()->shot.placed().lights.size())
     return;
   show("fixed map", kAccent,
-       "The shadow map of " + label_of(shot.typed(), light) +
-           " is a fixed file, so its shadows move with the light and leave the set. These sources follow a light:",
+       "The shadow map of “" + label_of(shot.typed(), light) +
+           "” is a fixed file, so its shadows no longer match the set. Take them from a source that follows the light?",
        shadow_offers(desk, session.stage()));
 }
 

@@ -147,13 +147,18 @@ void draw_readout(const Desk& desk, const Picture& picture, const Stage& stage, 
     field(350, "Z", kFaint, depth ? fmt::format("{:.4g}", *depth) : "sky");
 }
 
+std::string duration_of(double seconds) {
+  return seconds < 1 ? fmt::format("{:.0f} ms", 1000 * seconds) : fmt::format("{:.1f} s", seconds);
+}
+
 std::pair<std::string, ImU32> state_of(const Session& session) {
   const std::optional<Picture>& picture = session.picture();
   if (!session.error().empty()) return {picture ? "The last good picture" : "No picture", kFault};
   if (!picture) return {"", 0};
   if (session.is_playing()) return {fmt::format("Playing at {:.1f} frames a second", session.frames_a_second()), kCool};
-  if (session.is_settled()) return {fmt::format("Final in {:.0f} ms", 1000 * picture->seconds), kGood};
-  return {picture->is_final ? "Rendering…" : fmt::format("Preview in {:.0f} ms", 1000 * picture->seconds), kAccent};
+  if (session.is_settled()) return {"Final in " + duration_of(picture->seconds), kGood};
+  const bool waits = picture->is_final || session.request.pace == Request::Pace::settled;
+  return {waits ? "Rendering the final…" : "Preview in " + duration_of(picture->seconds), kAccent};
 }
 
 void draw_export(ExportJob& job) {
@@ -234,7 +239,8 @@ void draw_status(Desk& desk) {
   }
   ImGui::SetCursorPos({px(440), px(6)});
   if (session.exporting) draw_export(*session.exporting);
-  if (!session.exporting && session.notice && !session.notice->is_fault) text(session.notice->text, kDim, Type::small);
+  if (!session.exporting)
+    text(session.notice && !session.notice->is_fault ? session.notice->text : "", kDim, Type::small);
   const auto [state, color] = state_of(session);
   const ImVec2 right = ImGui::GetWindowPos() + ImVec2(ImGui::GetWindowWidth(), 0);
   ImGui::GetWindowDrawList()->AddCircleFilled(right + ImVec2(-px(15), px(13)), px(4), color, 16);

@@ -45,9 +45,12 @@ struct Pen {
   }
 };
 
-std::string digits_of(double value, bool is_narrow) {
+std::string digits_of(double value, float room) {
   if (std::abs(value) >= 1e3 && std::abs(value) < 1e9) return fmt::format("{:.0f}", value);
-  return fmt::format("{:.{}g}", value, is_narrow ? 4 : 5);
+  for (int digits = 5;; --digits) {
+    const std::string written = fmt::format("{:.{}g}", value, digits);
+    if (digits == 1 || text_width(written) <= room || (digits == 3 && std::abs(value) >= 10)) return written;
+  }
 }
 
 // It has no top, so a drag multiplies it.
@@ -67,11 +70,14 @@ void draw_number(const ImRect& box, double value, const ParameterInfo& info, con
     const auto x = [&](double at) { return box.Min.x + std::round(box.GetWidth() * filled_share(at, info)); };
     const float zero = info.slider.min < 0 ? x(0) : box.Min.x;
     list.PushClipRect({std::min(zero, x(value)), box.Min.y}, {std::max(zero, x(value)), box.Max.y}, true);
-    list.AddRectFilled(box.Min, box.Max, ImGui::GetColorU32(ImGui::IsItemActive() ? faded(kAccent, 90) : kRaised),
-                       px(3));
+    const bool held = ImGui::IsItemActive();
+    list.AddRectFilled(box.Min, box.Max, ImGui::GetColorU32(held ? faded(kAccent, 60) : kHeader), px(3));
+    // The line tells a full bar from a drop-down.
+    list.AddRectFilled({box.Min.x, box.Max.y - px(2)}, box.Max, ImGui::GetColorU32(faded(kAccent, held ? 255 : 130)),
+                       px(1));
     list.PopClipRect();
   }
-  const std::string digits = shown != nullptr ? shown : digits_of(value, is_narrow);
+  const std::string digits = shown != nullptr ? shown : digits_of(value, box.GetWidth() - px(6));
   const ImVec2 pad = ImGui::GetStyle().FramePadding;
   list.PushClipRect(box.Min, box.Max, true);
   const float inset = is_narrow ? std::max(std::round((box.GetWidth() - text_width(digits)) / 2), px(2)) : pad.x;

@@ -43,6 +43,10 @@ Window::Window(int width, int height, float scale) {
     glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &room_x, &room_y);
     glfwGetMonitorContentScale(monitor, &desktop, nullptr);
   }
+#ifdef GLFW_PLATFORM_WAYLAND
+  // There a window's own units are scaled already.
+  if (glfwGetPlatform() == GLFW_PLATFORM_WAYLAND) desktop = 1;
+#endif
   if (scale == 0) scale = desktop;
   if (width == 0) width = std::min(static_cast<int>(1680 * scale), room_x * 15 / 16);
   if (height == 0) height = std::min(static_cast<int>(960 * scale), room_y * 7 / 8);

@@ -35,7 +35,7 @@ void save_text_file(const fs::path& path, const std::string& text) {
 }
 
 std::string stamp_of(const fs::path& path) {
-  struct stat status {};
+  struct stat status{};
   if (stat(path.c_str(), &status) != 0) return {};
   return fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
