@@ -66,7 +66,7 @@ class Shot::Builder {
     placed.cards.assign(set.cards().begin(), set.cards().end());
     placed.openings.assign(set.openings().begin(), set.openings().end());
     placed.origins.resize(images_.lights.size());
-    std::iota(placed.origins.begin(), placed.origins.end(), 0);
+    std::ranges::iota(placed.origins, 0);
   }
 
   void build_radial() {

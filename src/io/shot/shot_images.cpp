@@ -196,8 +196,9 @@ class Requests {
     if (file_.lights[index].gobo != Gobo::none)
       throw InvalidParameter(prefix + "cookie.gobo", "replaces the cookie's file; keep one of the two");
     ImageFile& file = inputs_.open_image(prefix + "cookie", cookie.file);
-    images.cookie = on_behalf_of(prefix + "cookie", [&, choice = cookie.choice(), layer = cookie.layer] {
-      const Selection selection = file.color(layer);
+    images.cookie = on_behalf_of(prefix + "cookie", [&] {
+      const Selection selection = file.color(cookie.layer);
+      const ColorChoice choice = cookie.choice();
       const std::optional<Primaries> plate = images_.plate->primaries;
       return inputs_.images.fetch(
           file, fmt::format("cookie {} {}", describe_use(selection, choice), plate ? gamut_name(*plate) : ""),
