@@ -1,9 +1,9 @@
-"""Times the module against C++, on the light pass. The argument is the tyndall command."""
+"""Times the module against C++, on the light pass."""
 
+import argparse
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -12,6 +12,11 @@ from pathlib import Path
 import numpy as np
 import tyndall
 from numpy.typing import NDArray
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("command", help="the tyndall program")
+parser.add_argument("size", choices=["1920x1080", "64x64"])
+ARGUMENTS = parser.parse_args()
 
 SMALL = """
 plate = { image = "plate.exr", depth = { channel = "R", kind = "z" } }
@@ -34,7 +39,7 @@ def compare(file: Path, ways: dict[str, Callable[[], object]], runs: int) -> Non
     """They take turns, so that a change in the machine's load falls on all."""
     times: dict[str, list[float]] = {name: [] for name in ("C++", *ways)}
     for _ in range(7):
-        bench = [sys.argv[1], "bench", str(file), "--device", "cpu", "--runs", str(runs)]
+        bench = [ARGUMENTS.command, "bench", str(file), "--device", "cpu", "--runs", str(runs)]
         times["C++"].append(float(subprocess.check_output(bench).split()[-1]))
         for name, action in ways.items():
             times[name].append(median_seconds(action, runs))
@@ -68,7 +73,7 @@ def large_frame(folder: Path) -> None:
     air = text[text.index("[medium]") : text.index("[[light]]")]
     (folder / "shot.toml").write_text(text.replace(air, "").replace("radius = ", "# "))
     write(np.zeros((1080, 1920, 3), np.float32), folder / "beauty.exr")
-    compare(folder / "shot.toml", ways_of(folder / "shot.toml"), 5)
+    compare(folder / "shot.toml", ways_of(folder / "shot.toml"), 3)
 
 
 def small_frame(file: Path) -> None:
@@ -91,7 +96,7 @@ def small_frame(file: Path) -> None:
 
 
 with tempfile.TemporaryDirectory() as temporary:
-    print("1920x1080")
-    large_frame(Path(temporary) / "nave")
-    print("64x64")
-    small_frame(Path(temporary) / "shot.toml")
+    if ARGUMENTS.size == "64x64":
+        small_frame(Path(temporary) / "shot.toml")
+    else:
+        large_frame(Path(temporary) / "nave")
