@@ -72,6 +72,7 @@ def rivals(tmp_path_factory):
     for file, path in re.findall(r"(\S+) => (\S+)", output_of("ldd", UNSEALED)):
         if not re.fullmatch(SYSTEM, file):
             names |= {name.split("@")[0] for kind, name in symbols(path, "defined") if kind in "TW"}
+    names -= {"_init", "_fini"}  # Some libraries export these, and the loader would call ours.
     assert len(names) > 10000
     labels = "".join(f'.globl "{name}"\n.type "{name}", %function\n"{name}":\n' for name in sorted(names))
     (folder / "traps.cpp").write_text(f'asm(R"(.text\n{labels})");\nvoid trap() {{ __builtin_trap(); }}\n')

@@ -1,4 +1,5 @@
 # Run as a script: fills BUNDLE with PLUGIN, as BINARY, and with the libraries that it needs, through the program SEAL.
+cmake_minimum_required(VERSION 4.4)
 
 # A process has one C library and one unwinder, so those are the system's.
 file(GET_RUNTIME_DEPENDENCIES MODULES "${PLUGIN}" RESOLVED_DEPENDENCIES_VAR libraries
