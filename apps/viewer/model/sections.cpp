@@ -15,7 +15,7 @@ using Names = std::initializer_list<std::string_view>;
 const Names kSceneTitles = {"Rays", "Billboards", "Look", "Scattering", "Noise",
                             "Haze", "Holdout",    "Dust", "Bloom",      "Quality"};
 const Names kSetupTitles = {"Plate", "Camera", "World", "Sequence", "Output"};
-const Names kLightTitles = {"Light", "Placement", "Cone and Shaft", "Shadow", "Cookie", "Rig"};
+const Names kLightTitles = {"Light", "Placement", "Shadow", "Cookie", "Rig", "Cone and Shaft"};
 
 bool is_among(std::string_view name, Names names) { return std::ranges::count(names, name) > 0; }
 

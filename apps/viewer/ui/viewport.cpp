@@ -156,8 +156,10 @@ void Texture::draw(const std::shared_ptr<const Bytes>& bytes, const ImRect& box,
 void draw_toolbar(Desk& desk) {
   Session& session = desk.session;
   Request& request = session.request;
+  const bool is_wide = ImGui::GetWindowWidth() >= px(704);
+  const float menu = std::clamp(std::floor((ImGui::GetWindowWidth() - px(336)) / 2), px(40), px(132));
   ImGui::BeginDisabled(!session.stage());
-  if (begin_choice("pass", title_of(request.render.pass), px(132))) {
+  if (begin_choice("pass", title_of(request.render.pass), menu)) {
     for (const std::string& pass : passes_of(*session.stage())) {
       if (choice(title_of(pass), pass == request.render.pass)) request.render.pass = pass;
     }
@@ -165,17 +167,19 @@ void draw_toolbar(Desk& desk) {
   }
   tooltip("The pass that is shown");
   ImGui::SameLine();
-  if (begin_choice("view", session.picture() ? session.picture()->view : "", px(132))) {
+  if (begin_choice("view", session.picture() ? session.picture()->view : "", menu)) {
     draw_views(session);
     ImGui::EndCombo();
   }
   tooltip("The OpenColorIO view");
   ImGui::SameLine(0, px(14));
-  text("Exposure", kDim);
-  ImGui::SameLine();
-  number_field("##exposure", request.show.stops, kExposure, px(110));
+  if (is_wide) {
+    text("Exposure", kDim);
+    ImGui::SameLine();
+  }
+  number_field("##exposure", request.show.stops, kExposure, px(is_wide ? 110 : 64));
   landmark("exposure");
-  tooltip("Of the view, and not of the shot ([ and ])");
+  tooltip("The exposure of the view, and not of the shot ([ and ])");
   ImGui::SameLine(0, px(2));
   if (request.show.stops != 0 && icon_button("exposure.reset", Icon::reset, "Reset (0)", kAccent, px(20)))
     request.show.stops = 0;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 #include <utility>
 
 #include "tyndall/error.h"
@@ -34,6 +35,11 @@ int key_on_cap(int key, int scancode) {
 }  // namespace
 
 Window::Window(int width, int height, float scale) {
+#ifdef GLFW_PLATFORM_WAYLAND
+  // Wayland's library prints a line of its own when it finds no desktop.
+  if (std::getenv("WAYLAND_DISPLAY") == nullptr && glfwPlatformSupported(GLFW_PLATFORM_X11) == GLFW_TRUE)
+    glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+#endif
   if (glfwInit() == GLFW_FALSE)
     throw Error("there is no display to open a window on (" + last_fault() + "); set DISPLAY, or use `tyndall render`");
   GLFWmonitor* monitor = glfwGetPrimaryMonitor();
