@@ -14,6 +14,8 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/NOTICE" DESTINATION lib/${runtime})
 foreach(target IN ITEMS tyndall tyndall-view libtyndall libtyndall_shot)
   if(TARGET ${target})
     set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/../lib/${runtime}")
+    # Or the build's copy saves room for that path with empty entries, each of which means the current folder.
+    set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
     # An RPATH, unlike a RUNPATH, comes before the LD_LIBRARY_PATH in which a host or a studio names an older runtime.
     set_property(TARGET ${target} APPEND PROPERTY LINK_OPTIONS LINKER:--disable-new-dtags)
   endif()

@@ -113,3 +113,8 @@ def test_view_hands_its_arguments_to_the_program_beside_it(tmp_path):
     (tmp_path / "tyndall-view").write_text("#!/bin/sh\nprintf '<%s>' \"$@\"\n")
     (tmp_path / "tyndall-view").chmod(0o755)
     assert output(program, "view", "a $b.toml", "--help", "") == "<a $b.toml><--help><>"
+
+
+def test_no_library_is_taken_from_the_current_folder(tmp_path):
+    (tmp_path / "libstdc++.so.6").write_text("not a library")
+    assert output(TYNDALL, "--version", cwd=tmp_path).startswith("tyndall ")
