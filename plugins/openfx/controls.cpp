@@ -21,7 +21,7 @@ constexpr auto kChannels = std::to_array<std::string_view>({"red", "green", "blu
 constexpr auto kPasses = std::to_array<std::string_view>({"composite", "light"});
 constexpr auto kDevices = std::to_array<std::string_view>({"cpu", "cuda"});
 
-bool is_among(std::string_view name, Names names) { return std::ranges::count(names, name) > 0; }
+bool is_among(std::string_view name, Names names) { return std::ranges::contains(names, name); }
 
 Choice choice_of(auto enumerator) { return {static_cast<std::size_t>(enumerator)}; }
 
@@ -189,7 +189,7 @@ bool suits_placing(const std::string& key, const Values& values) {
     return placing != Placing::file || !values.get<bool>(owner + ".lens_from_file");
   if (key == "light.distance" && values.choice<LightType>("light.type") == LightType::sun) return false;
   const std::vector<Placing> ways = placings_of(io::leaf_of(key));
-  return ways.empty() || std::ranges::count(ways, placing) > 0;
+  return ways.empty() || std::ranges::contains(ways, placing);
 }
 
 bool suits_rivals(const std::string& key, const Values& values) {

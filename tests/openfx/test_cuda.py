@@ -1,5 +1,7 @@
 """Images that the host keeps on a card. They are skipped where there is none."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import cuda
 import numpy as np
 import pytest
@@ -34,6 +36,25 @@ def on_cuda(shot):
 def test_buffers_give_the_command_lines_pixels(host, effect, tiles, with_stream):
     node = make_node(host, effect, Source=Image(PLATE, padding=4), Depth=np.dstack([DEPTH] * 4))
     assert_lit_alike(render_on_card(node, tiles, with_stream, padding=2), on_cuda(write_shot(SHOTS[effect])), PLATE)
+
+
+@each_effect
+def test_images_in_the_cpus_memory_can_be_rendered_on_the_card(host, effect):
+    pixels = make_node(host, effect, render_device="cuda").render(tiles=2)
+    assert_lit_alike(pixels, on_cuda(write_shot(SHOTS[effect])), PLATE)
+
+
+def test_several_instances_at_once_each_on_its_stream(host):
+    nodes = [make_node(host, effect) for effect in [*SHOTS] * 2]
+    expected = [render_on_card(node) for node in nodes]
+    cards, outputs = [cuda.Card(node, True) for node in nodes], [node.blank(node.frame()) for node in nodes]
+    for node, card, output in zip(nodes, cards, outputs, strict=True):
+        for image in [*node.images.values(), output]:
+            card.address_of(image)  # while this thread's context is current
+    with ThreadPoolExecutor(len(nodes)) as pool:
+        list(pool.map(Node.render_into, nodes, outputs))
+    for card, output, pixels in zip(cards, outputs, expected, strict=True):
+        assert_lit_alike(card.download(output), pixels, PLATE)
 
 
 @each_effect
