@@ -38,7 +38,7 @@ class PlainReader final : public Reader {
     format_ == Format::png ? decode_png(file.get(), reading) : decode_jpeg(file.get(), reading);
   }
 
-  void describe(unsigned width, unsigned height, int channels, Encoding encoding) {
+  void describe(unsigned width, unsigned height, int channels, const Encoding& encoding) {
     const Part part{"", plain_frame(static_cast<int>(width), static_cast<int>(height)), {}};
     if (!part_.channels.empty() &&
         (part.frame.data_window != part_.frame.data_window || channels != std::ssize(part_.channels)))

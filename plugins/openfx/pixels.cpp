@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <concepts>
 #include <cstring>
 #include <limits>
 
@@ -17,7 +18,9 @@ namespace {
 
 // What stands for 1.
 template <class T>
-constexpr float kWhite = std::is_integral_v<T> ? static_cast<float>(std::numeric_limits<T>::max()) : 1;
+constexpr float kWhite = 1;
+template <std::integral T>
+constexpr float kWhite<T> = std::numeric_limits<T>::max();
 
 template <class Visit>
 void with_type(Sample sample, Visit visit) {
@@ -44,8 +47,8 @@ void read_row(const T* from, int stride, int width, int channels, float* to) {
 template <class T>
 T stored(float value) {
   if constexpr (std::is_integral_v<T>) {
-    return static_cast<T>((value > 0 ? std::min(value, 1.F) : 0) * kWhite<T> +
-                          0.5F);  // NOLINT(bugprone-incorrect-roundings)
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative, and lround would be a call.
+    return static_cast<T>((value > 0 ? std::min(value, 1.F) : 0) * kWhite<T> + 0.5F);
   } else if constexpr (std::is_same_v<T, float>) {
     return value;
   } else {
@@ -116,6 +119,15 @@ void write_pixels(const io::Image& image, const Pixels& to) {
                        stored<T>);
       }
     });
+  });
+}
+
+void copy_alpha(const ImageView& from, const MutableImageView& to) {
+  static constexpr float kOpaque = 1;
+  const bool has_alpha = from.channels == 4;
+  const ImageView alpha = has_alpha ? from : ImageView{&kOpaque, to.width, to.height, 1, 0, 0};
+  io::for_each_band(to.height, [&](int first, int last) {
+    io::copy_channel(io::rows_of(alpha, first, last), has_alpha ? 3 : 0, io::rows_of(to, first, last), 3);
   });
 }
 

@@ -39,12 +39,14 @@ struct Channels {
   int count = 1;
 };
 
-// The three below share out their rows through TBB.
+// The four below share out their rows through TBB.
 
 // Over `image`'s data window, which is black where there are no pixels. One channel stands for all.
 void read_pixels(const Pixels& from, Channels channels, io::Image& image);
 // Integers are taken to be whole codes already.
 void write_pixels(const io::Image& image, const Pixels& to);
+// A picture that has none is opaque.
+void copy_alpha(const ImageView& from, const MutableImageView& to);
 // Changes with any of its pixels.
 std::uint64_t digest_of(const ImageView& image);
 

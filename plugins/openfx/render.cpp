@@ -228,7 +228,8 @@ class Render {
       report = space.renderer.render(scene, settings, target, job);
       if (report.cancelled) return report;
       threads_.lend([&] {
-        finish(target, job);
+        if (target.channels == 4) copy_alpha(source.view.crop(job.region), target.crop(job.region));
+        if (blends()) blend(target.crop(job.region), job);
         if (!direct) encode(image, source.curve, on_cpu);
       });
     }
@@ -236,30 +237,23 @@ class Render {
     return report;
   }
 
-  // The source's alpha, and the mask.
-  void finish(const MutableImageView& whole, const Job& job) const {
-    const MutableImageView target = whole.crop(job.region);
+  // Over the region, by the mask and the mix.
+  void blend(const MutableImageView& target, const Job& job) const {
     const ImageView source = inputs_.at(kSource).view.crop(job.region);
     const ImageView mask = inputs_.contains(kMask) ? inputs_.at(kMask).view.crop(job.region) : ImageView{};
     const auto mix = static_cast<float>(values_.get<double>("output.mix"));
     const bool inverts = values_.get<bool>("output.invert_mask");
-    const bool blend = blends();
-    const auto share_at = [&](int x, int y) {
-      if (mask.empty()) return mix;
-      const float held = *mask.at(x, y) > 0 ? std::min(*mask.at(x, y), 1.F) : 0;
-      return mix * (inverts ? 1 - held : held);
+    const auto blend_at = [&](int x, int y) {
+      const float held = !mask.empty() && *mask.at(x, y) > 0 ? std::min(*mask.at(x, y), 1.F) : 0;
+      const float share = mask.empty() ? mix : mix * (inverts ? 1 - held : held);
+      for (int c = 0; c < 3 && share < 1; ++c) {
+        const float under = job.pass == Pass::composite ? source.at(x, y)[c] : 0;
+        target.at(x, y)[c] = share > 0 ? under * (1 - share) + target.at(x, y)[c] * share : under;
+      }
     };
     io::for_each_band(target.height, [&](int first, int last) {
       for (int y = first; y < last; ++y) {
-        for (int x = 0; x < target.width && target.channels == 4; ++x)
-          target.at(x, y)[3] = source.channels == 4 ? source.at(x, y)[3] : 1;
-        for (int x = 0; x < target.width && blend; ++x) {
-          const float share = share_at(x, y);
-          for (int c = 0; c < 3 && share < 1; ++c) {
-            const float under = job.pass == Pass::composite ? source.at(x, y)[c] : 0;
-            target.at(x, y)[c] = share > 0 ? under * (1 - share) + target.at(x, y)[c] * share : under;
-          }
-        }
+        for (int x = 0; x < target.width; ++x) blend_at(x, y);
       }
     });
   }
