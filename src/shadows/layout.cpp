@@ -258,9 +258,16 @@ Sight::Sight(const Scene& scene)
     : frustum(frustum_of_pixels(scene)), pixel(2 * length(frustum.window.right) / scene.plate.depth.image.width) {
   const Viewpoint view(scene);
   std::vector<std::array<float, 2>> rows(view.height());  // the deepest pixel, and surface
+  // Decoding is slow, and a plug-in comes here for every tile. Plain depths that cannot be the deepest are passed over.
+  const DepthMap& map = scene.plate.depth;
+  const bool plain = map.kind == DepthKind::z && map.range == Pair{} && !map.image.on_gpu;
   tbb::parallel_for(0, view.height(), [&](int y) {
     std::array<float, 2> deepest{};
     for (int x = 0; x < view.width(); ++x) {
+      if (plain && x > 0) {
+        const float stored = *map.image.at(x, y);
+        if ((stored > 0 && stored <= deepest[1]) || stored == *map.image.at(x - 1, y)) continue;
+      }
       const float depth = view.depth(x, y);
       deepest = {std::max(deepest[0], depth), std::max(deepest[1], depth < kSkyDepth ? depth : 0)};
     }
