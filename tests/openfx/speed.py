@@ -16,7 +16,7 @@ import numpy as np
 from ofx_host import Host, Node, tiles_of
 from pictures import EXAMPLES, read_exr, write_exr
 
-RUNS = 6
+RUNS = 4
 WIDTH, HEIGHT = 1920, 1080
 # The effect, the example whose shot it loads, and the one whose plate and depth are enlarged.
 CASES = {
@@ -93,7 +93,7 @@ def compare(build, case, on_cuda, folder):
     measure("four tiles", 2, np.float32)
     if not example and not on_cuda:
         measure("new depth", 1, np.float32, new_depth=True)
-    if case not in ("forest", "rays"):
+    if case != "rays":  # the quickest, where converting shows most
         return
     source = images["Source"]
     node.set(**{name: np.minimum(pixels, 65504).astype(np.float16) for name, pixels in images.items()})

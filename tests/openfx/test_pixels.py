@@ -87,13 +87,14 @@ def test_half_images(host, effect):
 
 
 @each_effect
-@pytest.mark.parametrize("tiles", [1, 3])
-def test_bytes_are_srgb_and_dithered_as_a_png_is(host, effect, tiles):
+def test_bytes_are_srgb_and_dithered_as_a_png_is(host, effect):
     plate = np.round(255 * PLATE[..., :3] ** 0.45).astype(np.uint8)
     PIL.Image.fromarray(plate).save("plate.png")
     tyndall("render", write_shot(SHOTS[effect]), "--set", "plate.image=plate.png", "-o", "lit.png", "--device", "cpu")
     expected = np.asarray(PIL.Image.open("lit.png")).astype(int)
-    pixels = make_node(host, effect, Source=plate).render(tiles=tiles, dtype=np.uint8, channels=3)
+    node = make_node(host, effect, Source=plate)
+    pixels = node.render(dtype=np.uint8, channels=3)
+    np.testing.assert_array_equal(node.render(tiles=3, dtype=np.uint8, channels=3), pixels)
     assert np.mean(expected - plate) > 1
     # The two divide by 255 in different ways, which can tip a rare pixel.
     assert np.abs(pixels - expected).max() <= 1
