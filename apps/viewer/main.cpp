@@ -1,5 +1,6 @@
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
-#include <cstdio>
 
 #include "io/files.h"
 #include "io/frames.h"
@@ -13,7 +14,7 @@ constexpr int kFailure = 1;
 constexpr int kUsageError = 2;
 
 int report(const std::string& message, int status) {
-  std::fprintf(stderr, "tyndall: error: %s\n", message.c_str());
+  fmt::print(stderr, "tyndall: error: {}\n", message);
   return status;
 }
 

@@ -21,7 +21,7 @@ std::string with_crlf(const std::string& text) {
 // With either kind of line end, and the result must be TOML.
 void expect_change(const std::string& before, const std::function<void(ShotText&)>& change, const std::string& after) {
   for (const bool crlf : {false, true}) {
-    if (crlf && before.find('\n') == std::string::npos) continue;
+    if (crlf && !before.contains('\n')) continue;
     ShotText text("shot.toml", crlf ? with_crlf(before) : before);
     change(text);
     EXPECT_EQ(text.text(), crlf ? with_crlf(after) : after);

@@ -72,7 +72,8 @@ int main(int argc, char** argv) {
     tyndall::viewer::measure(argv[1], drags);
     return 0;
   } catch (const std::exception& fault) {
-    std::fprintf(stderr, "%s\n", fault.what());
+    std::fputs(fault.what(), stderr);
+    std::fputc('\n', stderr);
     return 1;
   }
 }

@@ -267,7 +267,7 @@ TEST_F(Viewer, KeysGiveAStillItsFramesWhichPlayAndExport) {
 TEST_F(Viewer, ACancelledExportLeavesOnlyWholeFrames) {
   open();
   std::vector<int> frames(100'000);
-  std::iota(frames.begin(), frames.end(), 0);
+  std::ranges::iota(frames, 0);
   session.start_export(frames, "lit.#.exr", false);
   wait_until([&] { return session.exporting->written() > 1; });
   session.exporting->cancel();
@@ -281,8 +281,10 @@ TEST_F(Viewer, ACancelledExportLeavesOnlyWholeFrames) {
 
 TEST(Display, ADraftIsNearTheExactPicture) {
   io::Image image(io::plain_frame(4096, 1), 3);
-  for (std::size_t i = 0; i < image.pixels.size(); ++i)
-    image.pixels[i] = std::exp2(static_cast<float>(i / 3) / 256 - 13) * (i % 3 == 1 ? 0.6F : 1);
+  for (int x = 0; x < image.width(); ++x) {
+    for (int c = 0; c < 3; ++c)
+      image.pixels[3 * x + c] = std::exp2(static_cast<float>(x) / 256 - 13) * (c == 1 ? 0.6F : 1);
+  }
   image.pixels[0] = NAN;
   image.pixels[1] = -1;
   image.pixels[2] = INFINITY;

@@ -28,6 +28,7 @@ float level_at(std::uint32_t place) { return std::bit_cast<float>(place + std::b
 std::uint32_t pack(std::uint32_t red, std::uint32_t green, std::uint32_t blue) {
   return red | green << 8U | blue << 16U | 0xFF000000U;
 }
+// NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative, and lround() is a call for each pixel.
 std::uint32_t code_of(float signal) { return static_cast<int>(std::min(1.F, std::max(0.F, signal)) * 255 + 0.5F); }
 
 template <class Convert>

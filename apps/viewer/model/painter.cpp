@@ -17,7 +17,8 @@ namespace {
 
 constexpr std::string_view kGroup = "group_";
 constexpr double kPreviewSeconds = 0.035;
-constexpr int kNarrowestPreview = 420;
+constexpr int kNarrowestPreview = 640;
+constexpr int kWidestPlayback = 1280;
 
 ImageView thinned(ImageView image, int stride) {
   if (image.empty()) return image;
@@ -93,11 +94,16 @@ std::optional<Picture> Painter::paint(const Request& request, bool is_final, con
   if (is_final && !done_.moving.empty() && !refine(cancel)) return {};
   const Clock::time_point start = Clock::now();
   const bool renders = !linear_ || request.render != done_.render || (is_final && !is_final_);
-  if (renders && !render(request.render, is_final, cancel)) return {};
+  // Frames that are played are kept and watched again, so they are worth waiting for.
+  const bool plays = request.pace == Request::Pace::playing;
+  const Rect size = stage_->shot.frame().picture();
+  stride_ = std::clamp(size.width / kNarrowestPreview, 1, stride_);
+  const int stride = std::min(plays ? (size.width + kWidestPlayback - 1) / kWidestPlayback : stride_, size.height);
+  if (renders && !render(request.render, is_final ? std::nullopt : std::optional(stride), cancel)) return {};
   Picture picture{request, stage_, linear_, {}, {}, {}, warnings_, is_final};
   show(picture);
   done_.show = request.show;
-  if (renders && !is_final) pace_previews(seconds_since(start));
+  if (renders && !is_final && !plays) pace_previews(seconds_since(start));
   return picture;
 }
 
@@ -143,19 +149,17 @@ std::shared_ptr<io::Image> Painter::spare_image(int width, int height) {
   return image;
 }
 
-bool Painter::render(const Request::Render& wanted, bool is_final, const std::atomic<bool>& cancel) {
+bool Painter::render(const Request::Render& wanted, std::optional<int> stride, const std::atomic<bool>& cancel) {
   const io::Shot& shot = stage_->shot;
   Scene scene = shot.scene();
   Settings settings = shot.settings();
   silence(*stage_, wanted, scene);
-  if (!is_final) {
-    const Rect picture = shot.frame().picture();
-    stride_ = std::clamp(std::min(picture.width / kNarrowestPreview, picture.height), 1, stride_);
+  if (stride) {
     // The march takes the same integral, slowly.
     settings = {.method = settings.method == Method::march ? Method::epipolar : settings.method,
                 .quality = Quality::preview};
-    simplify(scene, stride_);
-    small_maps_.apply(scene, stride_ == 1 ? 1024 : 512);
+    simplify(scene, *stride);
+    small_maps_.apply(scene, stride == 1 ? 1024 : 512);
   }
   const ImageView& plate = scene.plate.image;
   const std::shared_ptr<io::Image> image = spare_image(plate.width, plate.height);
@@ -178,7 +182,7 @@ bool Painter::render(const Request::Render& wanted, bool is_final, const std::at
   warnings_ = shot.warnings(report);
   linear_ = image;
   done_.render = wanted;
-  is_final_ = is_final;
+  is_final_ = !stride;
   return true;
 }
 

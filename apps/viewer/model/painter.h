@@ -73,7 +73,8 @@ class Painter {
  private:
   void load(const Request::Load& wanted, const std::string& moving);
   bool refine(const std::atomic<bool>& cancel);
-  bool render(const Request::Render& wanted, bool is_final, const std::atomic<bool>& cancel);
+  // With a `stride` between its pixels, it is a preview.
+  bool render(const Request::Render& wanted, std::optional<int> stride, const std::atomic<bool>& cancel);
   void show(Picture& picture);
   std::shared_ptr<io::Image> spare_image(int width, int height);
   void pace_previews(double seconds);

@@ -68,6 +68,9 @@ void Session::take_outcome() {
   if (!outcome || !shot || outcome->request.load.path != shot->path()) return;
   const bool had_stage = stage_ != nullptr;
   error_ = outcome->error;
+  // Showing the same render in another way says nothing of its speed.
+  if (outcome->picture && picture_ && picture_->linear && outcome->picture->linear == picture_->linear)
+    outcome->picture->seconds = picture_->seconds;
   if (outcome->picture) picture_ = std::move(outcome->picture);
   if (picture_ && picture_->stage) stage_ = picture_->stage;
   answered_ = outcome->request == submitted_;
@@ -188,7 +191,7 @@ std::vector<int> Session::frames() const {
   first = std::clamp(first, -1e9, 1e9);
   const double span = std::clamp(std::ranges::max(marks) - first, has_cues ? 1. : kStillFrames, kMostFrames);
   frames.resize(static_cast<std::size_t>(span) + 1);
-  std::iota(frames.begin(), frames.end(), static_cast<int>(first));
+  std::ranges::iota(frames, static_cast<int>(first));
   return frames;
 }
 

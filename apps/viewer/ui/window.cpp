@@ -37,6 +37,7 @@ int key_on_cap(int key, int scancode) {
 Window::Window(int width, int height, float scale) {
 #ifdef GLFW_PLATFORM_WAYLAND
   // Wayland's library prints a line of its own when it finds no desktop.
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets the environment.
   if (std::getenv("WAYLAND_DISPLAY") == nullptr && glfwPlatformSupported(GLFW_PLATFORM_X11) == GLFW_TRUE)
     glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
 #endif
