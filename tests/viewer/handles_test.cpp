@@ -54,9 +54,10 @@ TEST_F(Handles, ALightIsAimedAndMovedInTheWayThatItIsPlaced) {
       {"from = 'light.chan'", "fov = 25"}};
   for (const char* order : {"xyz", "xzy", "yxz", "yzx", "zxy", "zyx"})
     ways.emplace_back(at + "rotation = [-20, 5, 30]\nrotation_order = '" + order + "'", order);
+  const std::string head = kRoom + "[[light]]\n";
   for (const auto& [way, kept] : ways) {
     SCOPED_TRACE(way);
-    const std::string aimed = dragged(kRoom + "[[light]]\n" + way + "\n", "light[0].aim", {0.25, 0.7});
+    const std::string aimed = dragged(head + way, "light[0].aim", {0.25, 0.7});
     EXPECT_THAT(aimed, HasSubstr(kept));
     expect_near(pose_in(load(aimed)).position, {1, 2, -4});
     expect_near(pose_in(load(aimed)).forward, unit(Double3{-5, -4, -10} - Double3{1, 2, -4}));
@@ -159,6 +160,7 @@ TEST_F(Handles, ARigsFixturesBelongToItsTable) {
   const Stage stage =
       load(kRoom + "[[light]]\nrig = { file = 'cues.csv' }\n[[light]]\ntype = 'point'\nposition = [0, 0, -3]\n", 1);
   std::vector<std::string> lamps;
+  lamps.reserve(stage.lamps.size());
   for (const Stage::Lamp& lamp : stage.lamps) lamps.push_back(lamp.label + " " + lamp.item);
   EXPECT_THAT(lamps, testing::ElementsAre("a light[0]", "light 1 light[1]", "b light[0]"));
   EXPECT_THAT(stage.cues, testing::ElementsAre(1, 12));

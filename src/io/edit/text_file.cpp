@@ -27,8 +27,8 @@ void save_text_file(const fs::path& path, const std::string& text) {
   bool whole = (stream << (mark == "\xEF\xBB\xBF" ? mark : "") << text).flush().good();
   // Without this a power cut can leave the new name on no data.
   const int descriptor = open(file.path().c_str(), O_WRONLY | O_CLOEXEC);
-  whole = fsync(descriptor) == 0 && whole;
-  close(descriptor);
+  whole = descriptor >= 0 && fsync(descriptor) == 0 && whole;
+  if (descriptor >= 0) close(descriptor);
   if (!whole) throw Error("cannot write " + path.string() + "; check the folder's free space");
   if (exists) fs::permissions(file.path(), fs::status(path).permissions());
   file.commit();
