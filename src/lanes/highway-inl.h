@@ -19,9 +19,10 @@
 #define TYNDALL_BIG_FN inline HWY_NOINLINE
 #define TYNDALL_LAMBDA __attribute__((always_inline))
 #define TYNDALL_ROLLED _Pragma("GCC unroll 1")
-#define TYNDALL_KERNELS_BEGIN \
-  HWY_BEFORE_NAMESPACE();     \
-  namespace tyndall::HWY_NAMESPACE {
+// The pragmas come last, as GCC 16 drops what follows a change of target within a macro.
+#define TYNDALL_KERNELS_BEGIN        \
+  namespace tyndall::HWY_NAMESPACE { \
+  HWY_BEFORE_NAMESPACE();
 #define TYNDALL_KERNELS_END \
   }                         \
   HWY_AFTER_NAMESPACE();
