@@ -111,8 +111,7 @@ TYNDALL_FN void store_records(float* to, int count, const Float4& records) {
 
 TYNDALL_FN float channel_of(const Float3& color, int c) { return c == 0 ? color.x : (c == 1 ? color.y : color.z); }
 
-// Planar depth.
-TYNDALL_FN Float load_depths(const DepthImage& source, const Run& run) {
+TYNDALL_BIG_FN Float decode_depths(const DepthImage& source, const Run& run) {
   const ImageView& image = source.image;
   Float stored = load_pixels(image, run);
   if (source.decoder.kind == DepthKind::position) {
@@ -124,6 +123,17 @@ TYNDALL_FN Float load_depths(const DepthImage& source, const Run& run) {
   }
   return planar_depth(source.decoder, stored, to_float(min(max(x, Int(0)), Int(image.width - 1))),
                       static_cast<float>(held_to(run.y, image.height)));
+}
+
+// Planar depth. Only the usual case is copied into callers, some of which read dozens of neighbours.
+TYNDALL_FN Float load_depths(const DepthImage& source, const Run& run) {
+  const ImageView& image = source.image;
+  if (kLanes > 1 && source.decoder.kind == DepthKind::z && image.pixel_stride == 1 && run.count == kLanes &&
+      run.x >= 0 && run.x + kLanes <= image.width) {
+    const Float stored = load(image.at(run.x, held_to(run.y, image.height)));
+    if (!any(is_nan(stored))) return planar_depth(source.decoder, stored, 0.F, 0.F);
+  }
+  return decode_depths(source, run);
 }
 
 // Depth on a scale along which light gathers roughly evenly.
