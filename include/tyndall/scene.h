@@ -196,6 +196,7 @@ struct Light {
   double falloff = 2;
   double falloff_distance = 1;
   double reach = kInfinity;
+  double air_depth = 0;
   Tint tint{};
   std::optional<double> anisotropy{};  // replaces the medium's
   double ambient = 0;

@@ -167,6 +167,12 @@ Beam make_beam(const Scene& scene, const Light& light) {
   const BeamSpace space = space_of(scene, light);
   beam.view = make_view(scene, eye, space);
   beam.air = make_air(scene, space);
+  if (beam.sun && light.air_depth > 0) {
+    // Only air that varies is followed toward the light.
+    beam.air_depth = single(light.air_depth);
+    beam.air.varies = true;
+    beam.air.even_extinction = 0;
+  }
   if (light.anisotropy) beam.air.anisotropy = single(*light.anisotropy);
   beam.shaping = make_shaping(light);
   beam.picture = make_projection(frustum, space, {0, 0}, {1 / outline, 1 / outline});

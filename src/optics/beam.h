@@ -180,8 +180,9 @@ struct Beam {
   bool occluded = false;  // by the light's triangles
   bool inverted = false;  // lights what the cone's fade takes away
   Portion portion = Portion::inside;
-  float distance = 0;  // from the eye to the lamp; 0 for a sun
-  float setback = 0;   // of the point that the rays come from, behind a spot's lens
+  float distance = 0;   // from the eye to the lamp; 0 for a sun
+  float setback = 0;    // of the point that the rays come from, behind a spot's lens
+  float air_depth = 0;  // toward a sun, of the air that dims it
   float core = 0;
   float least_miss = 0;  // no ray passes nearer to the lamp than this, or it would gather infinite light
   float edge_fade = 0;
@@ -210,7 +211,7 @@ struct Beam {
 
   // Whether light is the same all along a ray but for attenuation, so that one step is exact.
   [[nodiscard]] constexpr bool even() const {
-    return !has_texels() && !shaping.active && air.noise_count == 0 && holdout_softness == 0;
+    return !has_texels() && !shaping.active && air.noise_count == 0 && holdout_softness == 0 && air_depth == 0;
   }
 };
 

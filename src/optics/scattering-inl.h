@@ -42,9 +42,9 @@ TYNDALL_FN Scattering scattering_at(const Beam& beam, const Ray& ray, const Pass
   return result;
 }
 
-// The column of air between a point and a spot's lens.
+// The column of air between a point and a spot's lens, or toward a sun.
 TYNDALL_FN Float lamp_column(const Beam& beam, const Vector3& point) {
-  if (beam.sun) return 0.F;
+  if (beam.sun) return beam.air_depth > 0 ? column(beam.air, point, {1.F, 0.F, 0.F}, beam.air_depth) : 0.F;
   const Float distance = max(sqrt(dot(point, point)), 1e-18F);
   const Vector3 direction = point * (1.F / distance);
   return column(beam.air, direction * beam.setback, direction, max(distance - beam.setback, 0.F));

@@ -100,7 +100,8 @@ TYNDALL_FN void run_pass(const Splash& pass, const Run& run) {
   const Float rise = sine * beam.shadow.texel / max(beam.sun ? cosine : cosine * distance, 1e-9F);
   Float light = cosine * (1 / kPi) * cone(beam, place) * visibility(beam, point + normal * lift, softness, rise) *
                 shaping_at(beam, ray, lamp, t, distance) * veiled(beam, pass.veil, ray, depth).plate;
-  if (!beam.sun) light *= transmittance(beam.air.extinction * lamp_column(beam, point)) / spread(lamp, t);
+  light *= transmittance(beam.air.extinction * lamp_column(beam, point));
+  if (!beam.sun) light = light / spread(lamp, t);
   const Spectrum<3> filter = beam.cookie.channels == 3 ? cookie<3>(beam, place) : grey<3>(cookie<1>(beam, place)[0]);
   Float4 gains;
   for (int c = 0; c < 3; ++c) gains.v[c] = where(reached, light * filter[c] * channel_of(beam.splash, c));

@@ -1,5 +1,9 @@
 find_package(Python REQUIRED COMPONENTS Interpreter)
-find_program(BLENDER_EXECUTABLE blender REQUIRED)
+find_program(BLENDER_EXECUTABLE blender)
+if(NOT BLENDER_EXECUTABLE)
+  message(WARNING "Blender was not found, so its add-on is not tested")
+  return()
+endif()
 
 set(launch "${Python_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/launch.py" --build "${PROJECT_BINARY_DIR}")
 set(pytest ${launch} --blender "${BLENDER_EXECUTABLE}" pytest)

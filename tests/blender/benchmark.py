@@ -27,15 +27,13 @@ def timed(work, *arguments):
 
 
 def prepare(kind, folder):
-    scene, _, volume = scenes.comparison(kind, "HORIZONTAL", (WIDTH, HEIGHT), MAP)
+    scene, _, _ = scenes.comparison(kind, "HORIZONTAL", (WIDTH, HEIGHT), MAP)
     scene.tyndall.folder = str(folder)
     seconds = timed(bpy.ops.tyndall.export_shot)
     scene.render.resolution_x, scene.render.resolution_y = WIDTH // STRIDE, HEIGHT // STRIDE
     # The middle of a large pixel is a corner of small ones.
     scene.camera.data.shift_x += 0.5 / WIDTH
     scene.camera.data.shift_y += 0.5 / WIDTH
-    if kind == "SUN":
-        scenes.spare_the_sun(volume)
     return scene, seconds
 
 
@@ -72,7 +70,6 @@ def times(kind, folder, samples):
 def misses(folder):
     """Prints how far from Cycles the lights that are only approximated come out."""
     cases = {
-        "a sun that the fog dims, as in Cycles": ("SUN", {}),
         "a sun 11.4° across": ("SUN", {"angle": math.radians(11.4)}),
         "a spot of radius 0.25": ("SPOT", {"shadow_soft_size": 0.25}),
         "a point light of radius 0.25": ("POINT", {"shadow_soft_size": 0.25}),
@@ -80,13 +77,11 @@ def misses(folder):
         "the same with a spread of 20°": ("AREA", {"size": 1, "spread": math.radians(20)}),
     }
     for title, (kind, values) in cases.items():
-        scene, key, volume = scenes.comparison(kind, "HORIZONTAL", (40, 24), 256)
+        scene, key, _ = scenes.comparison(kind, "HORIZONTAL", (40, 24), 256)
         for name, value in values.items():
             setattr(key.data, name, value)
         scene.tyndall.folder = str(folder)
         bpy.ops.tyndall.export_shot()
-        if kind == "SUN" and values:
-            scenes.spare_the_sun(volume)
         apart = scenes.rms(scenes.light_pass(folder), scenes.single_scattering(scene, folder / "cycles.exr", 1024))
         print(f"MISSES: {title}: {apart:.1%}")
 

@@ -125,15 +125,6 @@ def rms(got, want):
     return math.sqrt(sum(((g - w) / (w + mean)) ** 2 for g, w in zip(got, want, strict=True)) / len(want))
 
 
-def spare_the_sun(node):
-    """Tyndall's sun is not dimmed on its way in, so this volume lets shadow rays through."""
-    tree, density = node.id_data, node.inputs["Density"]
-    product = tree.nodes.new("ShaderNodeMath")
-    product.operation, product.inputs[1].default_value = "MULTIPLY", density.default_value
-    tree.links.new(tree.nodes.new("ShaderNodeLightPath").outputs["Is Camera Ray"], product.inputs[0])
-    tree.links.new(product.outputs[0], density)
-
-
 def comparison(kind, fit, size, resolution):
     """The pergola in fog under one light, seen through a shifted lens. Returns the scene, the light and the volume."""
     scene = pergola(size)

@@ -10,15 +10,12 @@ from mathutils import Matrix
 SIZE = (40, 24)
 MAP = 256
 SAMPLES = 1024
-THIN = 0.005  # Cycles dims a sun on its way through the air, and Tyndall does not
 
 
-def check(scene, folder, sun_volume=None):
+def check(scene, folder):
     scene.tyndall.folder = str(folder)
     bpy.ops.tyndall.export_shot()
     got = scenes.light_pass(folder)
-    if sun_volume:
-        scenes.spare_the_sun(sun_volume)
     error = scenes.rms(got, scenes.single_scattering(scene, folder / "cycles.exr", SAMPLES))
     print(f"rms {error:.2%}")
     assert error < 0.03
@@ -27,16 +24,8 @@ def check(scene, folder, sun_volume=None):
 @pytest.mark.parametrize("fit", ["HORIZONTAL", "VERTICAL"])
 @pytest.mark.parametrize("kind", ["SUN", "SPOT", "POINT"])
 def test_each_light_through_a_shifted_lens(kind, fit, tmp_path):
-    scene, _, volume = scenes.comparison(kind, fit, SIZE, MAP)
-    if kind == "SUN":
-        volume.inputs["Density"].default_value = THIN
+    scene, _, _ = scenes.comparison(kind, fit, SIZE, MAP)
     check(scene, tmp_path)
-
-
-@pytest.mark.slow
-def test_a_sun_in_thick_fog_that_does_not_dim_it(tmp_path):
-    scene, _, volume = scenes.comparison("SUN", "AUTO", SIZE, MAP)
-    check(scene, tmp_path, volume)
 
 
 def test_a_cropped_anamorphic_frame_from_a_parented_camera(tmp_path):

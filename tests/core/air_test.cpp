@@ -129,6 +129,31 @@ TEST_P(Air, ACloudOutOfViewDimsASpotButNotASun) {
   }
 }
 
+TEST_P(Air, DimsASunAsFarAsItsAirDepth) {
+  Volume cloud;
+  cloud.center = {0, 13, -5};
+  cloud.size = {30, 4, 30};
+  cloud.softness = 0.5;
+  cloud.density = 3;
+  set_spot({0, 30, -5}, {0, 0, -5}, 5).type = LightType::sun;
+  const double clear = render_thinned().centre();
+  light().air_depth = 5;
+  EXPECT_TRUE(is_close(render_thinned().centre(), clear * std::exp(-0.5)));
+  scene.volumes = {cloud};
+  EXPECT_TRUE(is_close(render_thinned().centre(), clear * std::exp(-0.5)));
+  light().air_depth = 20;
+  EXPECT_TRUE(is_close(render_thinned().centre(), clear * std::exp(-2 - 0.9)));
+}
+
+TEST_P(Air, ABankOfFogShadesItselfFromASun) {
+  scene.medium.density = 0;
+  add_volume(VolumeShape::box).density = 4;
+  with_each_sun({1, 1, -1}, [&] {
+    light().air_depth = 0;
+    expect_control([&] { light().air_depth = 9; });
+  });
+}
+
 TEST_P(Air, AVolumeThatDoesNothingChangesNoBit) {
   with_each_light([&] {
     const Picture plain = render_thinned();

@@ -157,6 +157,8 @@ Point scattered(const Scene& scene, const Density& air, const Source& source, co
     const double spread = (r * r + light.core * light.core) / pivot2;
     weight /= pivot2 * (light.falloff == 2 ? spread : std::pow(spread, light.falloff / 2));
     path += air.column(p, p - from_apex * (travelled / r), kLampSteps);
+  } else if (light.air_depth > 0) {
+    path += air.column(p, p + source.back * light.air_depth, kLampSteps);
   }
   weight *= std::exp(-extinction(medium) * path) * smoothstep(sight.surface - t, scene.holdout.softness);
 

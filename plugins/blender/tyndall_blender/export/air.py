@@ -32,6 +32,10 @@ class Air:
     objects: set[str] = field(default_factory=set)  # that the boxes stand for
     is_from_scene: bool = False
 
+    @property
+    def is_in_boxes(self) -> bool:
+        return bool(self.keys["medium.density"] == 0)
+
 
 def output_of(owner: Any) -> Any:
     """The output node of a world, material or light, if it uses nodes."""

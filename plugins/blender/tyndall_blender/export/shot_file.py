@@ -11,6 +11,8 @@ from .probe import Probe
 from .survey import Frame, light_names
 from .view import Keys, rows_of
 
+PAST_EVERY_BOX = 1e6
+
 
 def _literal(value: Any) -> str:
     if isinstance(value, str):
@@ -43,6 +45,8 @@ def _light(frames: list[Frame], name: str, index: int, probe: Probe) -> dict[int
         keys = {"name": name, "matrix": rows_of(lamp.pose), **lamp.keys, **probe.keys_for(lamp.profile)}
         if tint := keys.pop("tint", None):
             keys["color"] = [a * b for a, b in zip(keys["color"], tint, strict=True)]
+        if lamp.profile.kind == "SUN" and frame.air.is_in_boxes and lamp.has_shadow:
+            keys["air_depth"] = PAST_EVERY_BOX
         if source is not frame:
             keys["dimmer"] = 0
         if lamp.has_shadow:

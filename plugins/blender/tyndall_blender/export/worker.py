@@ -43,8 +43,9 @@ def _export(request: dict[str, Any], folder: Path) -> None:
     took_volumes = any(frame.air.is_from_scene for frame in frames)
     if took_volumes:
         warn("The air's density, color and anisotropy are those of the scene's volumes")
-        if any(lamp.profile.kind == "SUN" for frame in frames for lamp in frame.lamps.values()):
-            warn("The air does not dim a sun on its way in, so thick fog is brighter than in Blender")
+        endless = (frame for frame in frames if frame.air.is_from_scene and not frame.air.is_in_boxes)
+        if any(lamp.profile.kind == "SUN" for frame in endless for lamp in frame.lamps.values()):
+            warn("The world's volume is endless and would let no sunlight in, so the air does not dim the sun")
     views = _views(frames)
     if request["views"] not in (None, views):
         raise Refusal("The frames, the camera or a light's view has changed since the export; press Export Shot")
