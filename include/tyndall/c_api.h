@@ -23,7 +23,7 @@ typedef enum tyndall_status {
 // Why the calling thread's last failure happened, and the remedy. It lasts until that thread's next.
 const char* tyndall_error(void);
 
-// Such as "0.3.0".
+// Such as "0.4.0".
 const char* tyndall_version(void);
 
 // The caller's pixels, which are not copied: scene-linear floats, with a pixel's channels side by side.

@@ -6,7 +6,7 @@ if(DEFINED TYNDALL_CHECKOUT)
   FetchContent_Declare(tyndall SOURCE_DIR "${TYNDALL_CHECKOUT}")  # or GIT_REPOSITORY and GIT_TAG
   FetchContent_MakeAvailable(tyndall)
 else()
-  find_package(tyndall 0.3 REQUIRED)
+  find_package(tyndall 0.4 REQUIRED)
 endif()
 
 add_executable(buffers buffers.c)
