@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(Tyndall VERSION 0.3.0 DESCRIPTION "Volumetric light for rendered pictures" LANGUAGES CXX)
+project(Tyndall VERSION 0.4.0 DESCRIPTION "Volumetric light for rendered pictures" LANGUAGES CXX)
 
 option(TYNDALL_BUILD_TESTS "Build the tests and benchmarks" OFF)
 option(TYNDALL_CUDA "Build the CUDA back end, where nvcc is found" ON)
@@ -46,6 +46,8 @@ if(TYNDALL_WERROR)
   list(APPEND warnings -Werror)
 endif()
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:${warnings}>")
+
+include(cmake/sources.cmake)
 
 add_subdirectory(src)
 if(TYNDALL_CORE_ONLY)

@@ -35,14 +35,8 @@ std::vector<Control> controls() {
   return {
       {"none", [](Scene&) {}},
       {"preview", [](Scene&) {}, Pass::light, Quality::preview},
-      {"noise",
-       [](Scene& s) {
-         s.medium.noise = {{0.5, 1}, {0.05, 0.5}};
-       }},
-      {"height",
-       [](Scene& s) {
-         s.medium.height = {UpAxis::z, 0.5, 2};
-       }},
+      {"noise", [](Scene& s) { s.medium.noise = {{0.5, 1}, {0.05, 0.5}}; }},
+      {"height", [](Scene& s) { s.medium.height = {UpAxis::z, 0.5, 2}; }},
       {"box of air", [](Scene& s) { add_volume(s, VolumeShape::box, 3, 0); }},
       {"clear sphere", [](Scene& s) { add_volume(s, VolumeShape::sphere, 0, 1); }},
       {"soft holdout", [](Scene& s) { s.holdout.softness = 2; }},
@@ -57,10 +51,7 @@ std::vector<Control> controls() {
       of_lights("area size", [](Light& l) { l.area_size = 0.3; }),
       of_lights("falloff", [](Light& l) { l.falloff = 0.5; }),
       of_lights("reach", [](Light& l) { l.reach = 80; }),
-      of_lights("tint",
-                [](Light& l) {
-                  l.tint = {{1, 0.5, 0.2}, {0.2, 0.5, 1}, 50};
-                }),
+      of_lights("tint", [](Light& l) { l.tint = {{1, 0.5, 0.2}, {0.2, 0.5, 1}, 50}; }),
       of_lights("ambient", [](Light& l) { l.ambient = 0.1; }),
       of_lights("lit outside", [](Light& l) { l.outside = Outside::lit; }),
       {"composite", [](Scene&) {}, Pass::composite},

@@ -41,6 +41,10 @@ add_library(tyndall_core STATIC
 target_include_directories(tyndall_core PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tyndall_core PRIVATE hwy::hwy TBB::tbb)
 
+# Kernels are compiled for each instruction set, which their include guards keep count of.
+file(GLOB kernels backends/cpu/*kernels.cpp backends/cuda/*.cu)
+set_source_files_properties(${kernels} render/viewpoint.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # The lane types wrap vectors in structs, which rules out the targets whose vectors have no size.
 target_compile_definitions(tyndall_core PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)>")

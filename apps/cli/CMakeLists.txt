@@ -10,5 +10,4 @@ set_target_properties(tyndall PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BIN
 install(TARGETS tyndall RUNTIME DESTINATION bin)
 
 # Options and text need no speed, and optimising CLI11 doubles the time to compile it.
-set_source_files_properties(farm.cpp main.cpp manual.cpp options.cpp
-  PROPERTIES COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU,Clang>:-O0>")
+target_compile_options(tyndall PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang>:-O0>")

@@ -49,7 +49,8 @@ add_executable(tyndall-view
   ui/widgets.cpp
   ui/window.cpp
 )
-target_compile_definitions(tyndall-view PRIVATE IMGUI_DEFINE_MATH_OPERATORS TYNDALL_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(tyndall-view PRIVATE
+  GL_GLEXT_PROTOTYPES IMGUI_DEFINE_MATH_OPERATORS TYNDALL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tyndall-view PRIVATE
   tyndall_viewer_model CLI11::CLI11 imgui::imgui Fontconfig::Fontconfig glfw OpenGL::GL)
 set_target_properties(tyndall-view PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

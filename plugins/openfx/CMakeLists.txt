@@ -5,13 +5,12 @@ find_package(PNG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 
 # The plug-in as it is linked, with the system's libraries.
-set(text_sources clips.cpp controls.cpp host.cpp node_shot.cpp overlay.cpp panel.cpp plugin.cpp)
-add_library(tyndall_openfx_module MODULE ${text_sources} codec.cpp host_threads.cpp pixels.cpp render.cpp
+add_library(tyndall_openfx_module MODULE codec.cpp host_threads.cpp pixels.cpp render.cpp
   $<TARGET_OBJECTS:tyndall_ocio_module>)
-set_source_files_properties(${text_sources} bundle/seal.cpp PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-Og>")
 target_compile_definitions(tyndall_openfx_module PRIVATE TYNDALL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tyndall_openfx_module
   PRIVATE tyndall_io tyndall_opencolorio fmt::fmt Imath::Imath JPEG::JPEG PNG::PNG TBB::tbb ${CMAKE_DL_LIBS})
+add_text_sources(tyndall_openfx_module clips.cpp controls.cpp host.cpp node_shot.cpp overlay.cpp panel.cpp plugin.cpp)
 # It is never unloaded, since TBB leaves destructors with the host's threads.
 target_link_options(tyndall_openfx_module PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
   "LINKER:--as-needed,-z,nodelete")
@@ -24,6 +23,7 @@ if(CMAKE_CUDA_COMPILER AND TYNDALL_CUDA)
 endif()
 
 add_executable(tyndall_seal bundle/seal.cpp)
+target_compile_options(tyndall_seal PRIVATE "$<$<CONFIG:Release>:-Og>")
 target_link_libraries(tyndall_seal PRIVATE ${CMAKE_DL_LIBS})
 
 string(REPLACE "x86_64" "x86-64" architecture "Linux-${CMAKE_SYSTEM_PROCESSOR}")

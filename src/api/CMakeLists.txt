@@ -24,11 +24,11 @@ function(add_public_library name file)
 endfunction()
 
 # These handle keys and no pixels.
-set_source_files_properties(c_api.cpp keys.cpp shot.cpp shot_frame.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Og>)
-set_source_files_properties(c_api.cpp PROPERTIES COMPILE_DEFINITIONS TYNDALL_VERSION="${PROJECT_VERSION}")
+add_compile_options($<$<CONFIG:Release>:-Og>)
 
 add_public_library(tyndall tyndall c_api.cpp keys.cpp)
 target_link_libraries(libtyndall PRIVATE tyndall_core)
+target_compile_definitions(libtyndall PRIVATE TYNDALL_VERSION="${PROJECT_VERSION}")
 
 if(TARGET tyndall_io)
   # Python's module has these too.

@@ -7,10 +7,6 @@ find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_library(tyndall_io STATIC
-  camera/header_camera.cpp
-  camera/pose.cpp
-  files.cpp
-  frames.cpp
   image/channels.cpp
   image/codec.cpp
   image/color.cpp
@@ -25,40 +21,12 @@ add_library(tyndall_io STATIC
   image/metadata.cpp
   image/output.cpp
   image/snap.cpp
-  model/fbx.cpp
-  model/gltf.cpp
   model/importer.cpp
   model/model.cpp
-  module.cpp
-  shot.cpp
-  shot/animation.cpp
-  shot/document.cpp
-  shot/idle_keys.cpp
-  shot/image_loader.cpp
-  shot/inputs.cpp
-  shot/literal.cpp
-  shot/number_table.cpp
-  shot/overrides.cpp
   shot/picture_points.cpp
-  shot/placement.cpp
-  shot/plate_depth.cpp
-  shot/reference_page.cpp
-  shot/rig.cpp
-  shot/schema.cpp
   shot/set.cpp
-  shot/set_schema.cpp
-  shot/shot_file.cpp
-  shot/shot_images.cpp
-  shot/shot_source.cpp
-  shot/shutter.cpp
-  shot/track.cpp
-  text.cpp
-  threads.cpp
   tools/check.cpp
   tools/check_picture.cpp
-  tools/init.cpp
-  tools/init_model.cpp
-  tools/inspect.cpp
   tools/meter.cpp
   tools/render_frames.cpp
   tools/sheet.cpp
@@ -70,13 +38,40 @@ target_link_libraries(tyndall_io
   PRIVATE assimp::assimp ZLIB::ZLIB
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json OpenEXR::OpenEXR TBB::tbb tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS}
 )
-
-# These handle text and no pixels, and take twice as long to compile when fully optimised.
-file(GLOB text_sources camera/*.cpp shot/*.cpp)
-list(FILTER text_sources EXCLUDE REGEX "/(picture_points|set)[.]cpp$")
-set_source_files_properties(${text_sources} shot.cpp model/fbx.cpp model/gltf.cpp tools/init.cpp
-  tools/init_model.cpp tools/inspect.cpp
-  PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-Og>")
+add_text_sources(tyndall_io
+  camera/header_camera.cpp
+  camera/pose.cpp
+  files.cpp
+  frames.cpp
+  model/fbx.cpp
+  model/gltf.cpp
+  module.cpp
+  shot.cpp
+  shot/animation.cpp
+  shot/document.cpp
+  shot/idle_keys.cpp
+  shot/image_loader.cpp
+  shot/inputs.cpp
+  shot/literal.cpp
+  shot/number_table.cpp
+  shot/overrides.cpp
+  shot/placement.cpp
+  shot/plate_depth.cpp
+  shot/reference_page.cpp
+  shot/rig.cpp
+  shot/schema.cpp
+  shot/set_schema.cpp
+  shot/shot_file.cpp
+  shot/shot_images.cpp
+  shot/shot_source.cpp
+  shot/shutter.cpp
+  shot/track.cpp
+  text.cpp
+  threads.cpp
+  tools/init.cpp
+  tools/init_model.cpp
+  tools/inspect.cpp
+)
 
 # A program or plug-in looks for its modules here, from the folder above its own, in a build tree and an installation alike.
 set(module_folder lib/tyndall)

@@ -13,8 +13,6 @@ std::string lower_case(std::string_view text);
 
 inline std::string_view first_line(std::string_view text) { return text.substr(0, text.find('\n')); }
 
-inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
 // Without the white space at its ends.
 std::string_view trim(std::string_view text);
 

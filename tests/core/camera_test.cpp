@@ -117,12 +117,10 @@ TYNDALL_SUITE_OF_FAST_METHODS(Depths, DepthKinds);
 
 TEST_P(Depths, MayBeNormalisedEitherWayRound) {
   const auto distance = [&](int x, int y) { return depth(x, y) * length(pixel_ray(scene, x, y)); };
-  expect_the_same(normalised(
-      DepthKind::z, {3, 23}, [](int x, int y) { return (depth(x, y) - 3) / 20; }, 1));
-  expect_the_same(normalised(
-      DepthKind::distance, {50, 0}, [&](int x, int y) { return 1 - distance(x, y) / 50; }, 0));
-  expect_the_same(normalised(
-      DepthKind::inverse, {1, 100}, [](int x, int y) { return (1 - 1 / depth(x, y)) / 0.99; }, 1));
+  expect_the_same(normalised(DepthKind::z, {3, 23}, [](int x, int y) { return (depth(x, y) - 3) / 20; }, 1));
+  expect_the_same(normalised(DepthKind::distance, {50, 0}, [&](int x, int y) { return 1 - distance(x, y) / 50; }, 0));
+  expect_the_same(
+      normalised(DepthKind::inverse, {1, 100}, [](int x, int y) { return (1 - 1 / depth(x, y)) / 0.99; }, 1));
 }
 
 TEST_P(Depths, MayBeWorldPositions) {

@@ -6,7 +6,7 @@
 
 namespace tyndall::test {
 
-Point turned(Point point, const Vector& degrees) {
+Point turned_in_order(Point point, const Vector& degrees) {
   const auto turn = [](double& a, double& b, double by) {
     const double angle = by * std::numbers::pi / 180;
     const double first = a * std::cos(angle) - b * std::sin(angle);
@@ -23,9 +23,9 @@ Density::Density(const Scene& scene)
     : scene_(scene),
       varies_(!scene.volumes.empty() || scene.medium.density != 1 || std::isfinite(scene.medium.height.falloff)) {
   for (const Volume& volume : scene.volumes) {
-    axes_.push_back({turned({2 / volume.size[0], 0, 0}, volume.rotation),
-                     turned({0, 2 / volume.size[1], 0}, volume.rotation),
-                     turned({0, 0, 2 / volume.size[2]}, volume.rotation)});
+    axes_.push_back({turned_in_order({2 / volume.size[0], 0, 0}, volume.rotation),
+                     turned_in_order({0, 2 / volume.size[1], 0}, volume.rotation),
+                     turned_in_order({0, 0, 2 / volume.size[2]}, volume.rotation)});
   }
 }
 

@@ -21,7 +21,7 @@ inline double extinction(const Medium& medium) {
 }
 
 // About the world's X, then Y, then Z.
-Point turned(Point point, const Vector& degrees);
+Point turned_in_order(Point point, const Vector& degrees);
 
 // As a multiple of the medium's extinction.
 class Density {

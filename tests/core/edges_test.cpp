@@ -72,8 +72,7 @@ class Silhouettes : public Stage {
     const float behind = background_of(filter);
     const auto depth_pass = [&](int size) {
       Picture depth = set.depth_pass(scene.camera, size, size);
-      std::ranges::replace_if(
-          depth.values, [](float z) { return z > 10; }, behind);
+      std::ranges::replace_if(depth.values, [](float z) { return z > 10; }, behind);
       return depth;
     };
     const Picture depth = depth_pass(kFine * kSize);

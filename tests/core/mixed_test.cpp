@@ -6,7 +6,7 @@
 namespace tyndall::test {
 namespace {
 
-constexpr int kSize = 240;
+constexpr int kFrameSide = 240;
 constexpr int kStride = 9;
 
 // Sets each control by chance, and keeps the names of those that it set.
@@ -73,7 +73,7 @@ class Mixer {
 class Mixed : public testing::TestWithParam<int> {};
 
 TEST_P(Mixed, IsCloseToTheReference) {
-  Shot shot = generate_shot(100 + GetParam(), kSize, kStride);
+  Shot shot = generate_shot(100 + GetParam(), kFrameSide, kStride);
   Mixer mixer(GetParam());
   mixer.mix(shot.scene);
   SCOPED_TRACE(shot.name + mixer.names());

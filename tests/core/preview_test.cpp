@@ -53,16 +53,10 @@ TEST_P(Preview, KeepsTheBrightnessOfABareLampInView) {
 TEST_P(Preview, KeepsTheMeaningOfTheControls) {
   furnish();
   const std::vector<std::function<void()>> changes = {
-      [&] {
-        light().tint = {{1, 0.5, 0}, {0, 0.5, 1}, 7};
-      },
+      [&] { light().tint = {{1, 0.5, 0}, {0, 0.5, 1}, 7}; },
       [&] { light().lens = 0.5; },
-      [&] {
-        scene.medium.noise.low = {3, 1};
-      },
-      [&] {
-        scene.medium.height = {UpAxis::y, -1, 2};
-      },
+      [&] { scene.medium.noise.low = {3, 1}; },
+      [&] { scene.medium.height = {UpAxis::y, -1, 2}; },
       [&] { scene.holdout.softness = 4; },
       [&] { scene.holdout.softness = scene.medium.far = 6; },
       [&] { scene.holdout.enabled = false; },

@@ -1,9 +1,8 @@
 // Screen-space rays: the literal sum against its formula, the fans against the literal sum, and each control.
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
-#include "fixture.h"
+#include "stage.h"
 #include "tyndall/error.h"
 
 namespace tyndall::test {
@@ -17,10 +16,6 @@ std::vector<Variant> targets() {
   std::erase_if(all, [](const Variant& variant) { return variant.method.name != kMethods[0].name; });
   for (Variant& variant : all) variant.method = {"radial", {.method = Method::radial}};
   return all;
-}
-
-double mean(const Picture& picture) {
-  return std::accumulate(picture.values.begin(), picture.values.end(), 0.) / static_cast<double>(picture.values.size());
 }
 
 Picture spot(int x, int y, double radius, double level = 1, int channels = 3) {

@@ -44,8 +44,7 @@ struct Plane {
   Plane(std::string label, std::function<float(int, int)> f, Imf::PixelType as = Imf::FLOAT)
       : name(std::move(label)), value(std::move(f)), type(as) {}
   Plane(std::string label, float constant, Imf::PixelType as = Imf::FLOAT)
-      : Plane(
-            std::move(label), [constant](int, int) { return constant; }, as) {}
+      : Plane(std::move(label), [constant](int, int) { return constant; }, as) {}
 
   std::string name;
   std::function<float(int, int)> value;

@@ -22,7 +22,7 @@ std::vector<std::string> channels_of(const std::string& path) {
   return names;
 }
 
-void render(const std::string& options) {
+void render_with(const std::string& options) {
   const Outcome outcome = run_tyndall("render shot.toml -o out.exr " + options);
   ASSERT_EQ(outcome.status, 0) << outcome.err;
 }
@@ -30,9 +30,9 @@ void render(const std::string& options) {
 float blue(const std::string& layer) { return *read_depth("out.exr", layer + "B").view().at(kCentre, kCentre); }
 
 TEST_F(LayerFile, HoldsOnlyWhatIsAsked) {
-  render("");
+  render_with("");
   EXPECT_THAT(channels_of("out.exr"), ElementsAre("B", "G", "R", "Z"));
-  render("--layers haze,depth -o out.png");
+  render_with("--layers haze,depth -o out.png");
   EXPECT_THAT(channels_of("out.exr"), ElementsAre("B", "G", "R", "Z", "haze.B", "haze.G", "haze.R", "light_depth.Z"));
   EXPECT_EQ(read_color("out.png").width(), kSide);
 }
@@ -46,7 +46,7 @@ intensity = 2
 splash = 0.5
 matrix = [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
 )");
-  render("--layers all --set haze.density=0.05 --set look.dimming=1");
+  render_with("--layers all --set haze.density=0.05 --set look.dimming=1");
   EXPECT_NEAR(blue("group_default."), 0.050303, 1e-4);
   EXPECT_NEAR(blue("group_fill."), 2 * 0.050303, 1e-4);
   EXPECT_NEAR(blue("light."), 3 * 0.050303, 1e-4);
@@ -60,7 +60,7 @@ matrix = [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
 TEST_F(LayerFile, KeepsTheOverscanAndADepthTooGreatForAHalf) {
   const Frame frame = {{-8, -8, 81, 81}, {0, 0, kSide, kSide}};
   write_exr_parts("plate.exr", {{{{"Y", 0, Imf::HALF}, {"Z", 1e6F}}, frame}});
-  render("--layers depth --set medium.extinction=1e-6 --set medium.far=inf");
+  render_with("--layers depth --set medium.extinction=1e-6 --set medium.far=inf");
   const Image depth = read_depth("out.exr", "light_depth.Z");
   EXPECT_EQ(depth.frame.data_window, frame.data_window);
   EXPECT_NEAR(*depth.view().at(kCentre + 8, kCentre + 8), 1e6 - 1e6 / std::expm1(1), 2e3);

@@ -195,9 +195,8 @@ bool Dialogs::would_replace(const Picker& picker) {
   const fs::path path = picker.folder / picker.name;
   std::error_code absent;
   const auto is_frame = [&](const auto& entry) { return io::is_frame_of(path, picker.folder / entry.second); };
-  return picker.writes &&
-         (fs::is_regular_file(path, absent) ||
-          (io::contains(picker.name, ".") && io::is_pattern(path) && std::ranges::any_of(picker.entries, is_frame)));
+  return picker.writes && (fs::is_regular_file(path, absent) || (picker.name.contains('.') && io::is_pattern(path) &&
+                                                                 std::ranges::any_of(picker.entries, is_frame)));
 }
 
 // Returns whether the choice is made. A name with a folder in it goes there first, to show what it would replace.

@@ -234,7 +234,7 @@ class Row {
   }
 
   void draw_key_button() {
-    if (std::holds_alternative<std::string>(value_) || key_.starts_with("sequence.") || io::contains(key_, ".rig."))
+    if (std::holds_alternative<std::string>(value_) || key_.starts_with("sequence.") || key_.contains(".rig."))
       return ImGui::Dummy({});
     const int frame = session_.frame();
     const bool is_here = std::ranges::count(io::key_frames(session_.shot->keys(), key_), frame) > 0;

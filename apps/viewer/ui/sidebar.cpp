@@ -226,7 +226,7 @@ std::vector<Section> shown_sections(const Desk& desk, const OpenShot& shot) {
     for (Section& section : of(page)) {
       std::erase_if(section.controls, [&](const Control& control) {
         const std::string words = section.title + " " + control.label + " " + control.schema->name;
-        return !io::contains(io::lower_case(words), io::lower_case(desk.search));
+        return !io::lower_case(words).contains(io::lower_case(desk.search));
       });
       if (!section.controls.empty()) found.push_back(section);
     }

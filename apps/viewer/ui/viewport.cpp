@@ -1,5 +1,4 @@
 // The picture, and the bar above it.
-#define GL_GLEXT_PROTOTYPES
 #include <GL/gl.h>
 #include <fmt/format.h>
 

@@ -49,9 +49,8 @@ struct Rider {
     if (!(whole.first < whole.last)) return;
     if (whole.first > 0) taps[0] = {to_int(whole.first), -1};
     int next = 1;
-    for_each_end_tap(beam, wedge, ray, whole, [&](float cell, float share) {
-      taps[Plain ? 1 : next++] = {to_int(cell), share};
-    });
+    for_each_end_tap(beam, wedge, ray, whole,
+                     [&](float cell, float share) { taps[Plain ? 1 : next++] = {to_int(cell), share}; });
   }
 };
 

@@ -105,8 +105,8 @@ HeaderCamera from_matrices(const Attributes& attributes, const M44d& world_to_ca
 UpAxis vray_up(const Attributes& attributes, Double3 right, std::string& note) {
   const std::string host = lower_case(text_of(attributes, "vrayinfo/vrayversion"));
   const std::string scene = lower_case(text_of(attributes, "vrayinfo/filename"));
-  if (contains(host, "maya") || scene.ends_with(".ma") || scene.ends_with(".mb")) return UpAxis::y;
-  if (contains(host, "3ds") || scene.ends_with(".max")) return UpAxis::z;
+  if (host.contains("maya") || scene.ends_with(".ma") || scene.ends_with(".mb")) return UpAxis::y;
+  if (host.contains("3ds") || scene.ends_with(".max")) return UpAxis::z;
   const bool level_in_y = std::abs(right.y) < 1e-4;
   if (level_in_y == (std::abs(right.z) < 1e-4)) return UpAxis::none;
   note = fmt::format(

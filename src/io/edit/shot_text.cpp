@@ -31,7 +31,7 @@ bool is_under(std::string_view key, std::string_view ancestor) {
 }  // namespace
 
 ShotText::ShotText(const std::string& file, std::string text)
-    : text_(checked(file, std::move(text))), outline_(text_), newline_(contains(text_, "\r\n") ? "\r\n" : "\n") {}
+    : text_(checked(file, std::move(text))), outline_(text_), newline_(text_.contains("\r\n") ? "\r\n" : "\n") {}
 
 const ShotText::Node* ShotText::last_within(std::string_view key) const {
   const Node* last = nullptr;

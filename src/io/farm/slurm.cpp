@@ -128,7 +128,7 @@ std::string describe_end(const SlurmTask& task, const Status& status) {
 
 Submission submit_to_slurm(const FarmJob& job, const SlurmOptions& options) {
   // Slurm drops it from a log's path, and then cannot open the log.
-  if (contains(job.folder.string(), "\\")) {
+  if (job.folder.string().contains('\\')) {
     throw Error(fmt::format("Slurm cannot log to {}, which holds a backslash; choose another --job-folder",
                             job.folder.parent_path().string()));
   }

@@ -75,7 +75,7 @@ std::optional<Primaries> primaries_named(std::string_view name) {
     if (const std::size_t at = plain.find(filler); at != std::string::npos) plain.erase(at, filler.size());
   }
   for (const Gamut& gamut : kGamuts) {
-    if (contains(gamut.names, fmt::format(" {} ", plain))) return gamut.primaries;
+    if (gamut.names.contains(fmt::format(" {} ", plain))) return gamut.primaries;
   }
   return std::nullopt;
 }

@@ -51,7 +51,7 @@ Imf::Header make_header(const Image& image) {
       " channels compression lineOrder tiles type version chunkCount maxSamplesPerPixel deepImageState "
       "dwaCompressionLevel preview textureformat acesImageContainerFlag ";
   for (auto it = original.begin(); it != original.end(); ++it) {
-    if (contains(kOfStorage, fmt::format(" {} ", it.name()))) continue;
+    if (kOfStorage.contains(fmt::format(" {} ", it.name()))) continue;
     if (!relabelled || !labels_color_space(lower_case(it.name()))) header.insert(it.name(), it.attribute());
   }
   if (const auto& p = image.primaries; p && relabelled) {

@@ -24,7 +24,7 @@ constexpr std::string_view kHelperTag = "_$AssimpFbx$_";
 std::string name_of(const FbxRecord& object) {
   const std::string_view text = object.values.at(1).text;
   if (const std::size_t end = text.find('\0'); end != std::string_view::npos) return std::string(text.substr(0, end));
-  return std::string(contains(text, "::") ? text.substr(text.find("::") + 2) : text);
+  return std::string(text.contains("::") ? text.substr(text.find("::") + 2) : text);
 }
 
 std::optional<double> own_property(const FbxRecord& object, std::string_view name, std::size_t component = 0) {
@@ -106,7 +106,7 @@ class Fbx {
     }
     std::stable_partition(takes.begin(), takes.end(), is_own_action);
     for (const FbxRecord* take : takes) {
-      if (blender_ && contains(name_of(*take), "|")) {
+      if (blender_ && name_of(*take).contains('|')) {
         contents_.note(
             "it holds actions, each from time 0, in place of the scene's timeline; export it with "
             "NLA Strips and All Actions off");
@@ -178,7 +178,7 @@ class Fbx {
     for (const FbxRecord* model : linked(parent, "Model")) {
       for (const std::size_t node : importer_.nodes(name_of(*model))) {
         std::size_t up = contents_.nodes[node].parent;
-        while (contains(contents_.nodes[up].name, kHelperTag)) up = contents_.nodes[up].parent;
+        while (contents_.nodes[up].name.contains(kHelperTag)) up = contents_.nodes[up].parent;
         if (node == 0 || up != above || !taken.insert(node).second) continue;
         read_model(*model, node);
         read_children(*model, node);
@@ -219,7 +219,7 @@ class Fbx {
   }
 
   // It moves the node's mesh and not its children.
-  static bool is_geometric(const Node* node) { return contains(node->name, std::string(kHelperTag) + "Geometric"); }
+  static bool is_geometric(const Node* node) { return node->name.contains(std::string(kHelperTag) + "Geometric"); }
 
   // The formula is that of the FBX SDK's "Computing Transformation Matrices".
   void read_motion(const FbxRecord& model, std::size_t node) {

@@ -75,7 +75,7 @@ class Gltf {
       throw Error("it is not glTF 2; export it as that");
     }
     for (const Json& extension : part(json_, "/extensionsRequired")) {
-      if (contains(extension.get<std::string>(), "meshopt")) throw Error("it needs meshopt; export it uncompressed");
+      if (extension.get<std::string>().contains("meshopt")) throw Error("it needs meshopt; export it uncompressed");
     }
     for (const Json& buffer : part(json_, "/buffers")) read_buffer(buffer, binary);
   }

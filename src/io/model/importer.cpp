@@ -158,8 +158,8 @@ std::size_t take_ply_number(std::string_view& data, const std::string& format, s
 // Assimp makes up what a truncated PLY lacks.
 void check_ply_length(std::string_view header, std::string_view data) {
   const auto size_of = [](const std::string& type) -> std::size_t {
-    if (contains(type, "char") || type.ends_with('8')) return 1;
-    if (contains(type, "short") || type.ends_with("16")) return 2;
+    if (type.contains("char") || type.ends_with('8')) return 1;
+    if (type.contains("short") || type.ends_with("16")) return 2;
     return type == "double" || type.ends_with("64") ? 8 : 4;
   };
   struct Element {
@@ -360,7 +360,7 @@ void read_ply(Contents& contents, std::string_view bytes) {
   check_ply_length(bytes.substr(0, end), bytes.substr(body + 1));
   // Assimp 5 takes binary data that starts like a line break for part of the header, so a spare byte goes first.
   std::string padded;
-  if (contains(bytes.substr(0, end), "format binary") && bytes.substr(body + 1, 1).find_first_of("\r\n") == 0) {
+  if (bytes.substr(0, end).contains("format binary") && bytes.substr(body + 1, 1).find_first_of("\r\n") == 0) {
     padded = std::string(bytes).insert(body + 1, "x");
     bytes = padded.insert(bytes.find("\nelement"), "\nelement material 1\nproperty uchar spare");
   }

@@ -12,6 +12,15 @@
 
 namespace tyndall::io {
 namespace model {
+
+// All that decides where a shape's points are.
+struct Posture {
+  std::vector<double> weights;
+  std::vector<Transform> bones;  // to the world, and last the node's own, for points that follow no bone
+
+  bool operator==(const Posture&) const = default;
+};
+
 namespace {
 
 using Quaternion = aiQuaterniont<double>;
@@ -60,14 +69,6 @@ std::vector<T> attached_at(const std::vector<Attached<T>>& all, const std::vecto
   }
   return result;
 }
-
-// All that decides where a shape's points are.
-struct Posture {
-  std::vector<double> weights;
-  std::vector<Transform> bones;  // to the world, and last the node's own, for points that follow no bone
-
-  bool operator==(const Posture&) const = default;
-};
 
 Posture posture_at(const Placement& placed, const Node& node, const std::vector<Transform>& worlds, double seconds) {
   Posture posture;

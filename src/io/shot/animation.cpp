@@ -73,7 +73,7 @@ Animation::Animation(Document& document, Locator locate) : locate_(std::move(loc
 }
 
 void Animation::add(const Document& document, const std::string& key) {
-  if (key.starts_with("sequence.") || key.ends_with(".name") || key.ends_with(".from") || contains(key, ".rig.")) {
+  if (key.starts_with("sequence.") || key.ends_with(".name") || key.ends_with(".from") || key.contains(".rig.")) {
     throw InvalidParameter(key, "cannot be animated; give it one value");
   }
   check_parts(document, key);

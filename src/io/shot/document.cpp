@@ -42,7 +42,7 @@ toml::table parse_shot_file(const std::string& file, const std::string& text) {
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
-    const bool in_path = contains(error.description(), "escape sequence");
+    const bool in_path = error.description().contains("escape sequence");
     throw Error(fmt::format("{}:{}:{}: {}; {}", file, error.source().begin.line, error.source().begin.column,
                             error.description(),
                             in_path ? "write a path with forward slashes" : "a shot file is TOML, in UTF-8"));
@@ -51,7 +51,7 @@ toml::table parse_shot_file(const std::string& file, const std::string& text) {
 
 // People type .5 and bare words at a command line, though TOML has neither.
 Literal bare_literal(const std::string& text) {
-  if (text.starts_with('[') && text.ends_with(']') && !contains(text.substr(1), "[")) {
+  if (text.starts_with('[') && text.ends_with(']') && !text.substr(1).contains('[')) {
     Literal list{Type::array, 0, "a list", {}};
     for (const std::string& item : split(text.substr(1, text.size() - 2), ','))
       list.items.push_back(bare_literal(std::string(trim(item))));
@@ -132,8 +132,8 @@ void Document::fail(const InvalidParameter& fault) const {
   const std::string_view problem = std::string_view(fault.what()).substr(key.size());
   std::string origin = origin_of(key);
   for (const auto& [name, entry] : entries_) {
-    if (!entry.was_set || was_set(key) || contains(origin, entry.origin) || contains(problem, "unknown key")) continue;
-    const bool cited = parent_of(name) == parent_of(key) && contains(problem, leaf_of(name));
+    if (!entry.was_set || was_set(key) || origin.contains(entry.origin) || problem.contains("unknown key")) continue;
+    const bool cited = parent_of(name) == parent_of(key) && problem.contains(leaf_of(name));
     if (cited || is_within(name, key))
       origin = entries_.contains(key) ? fmt::format("{} with {}", origin, entry.origin) : entry.origin;
   }

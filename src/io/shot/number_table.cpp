@@ -64,7 +64,7 @@ char find_separator(const Cells& lines, bool chan) {
 
 NumberTable::NumberTable(const std::filesystem::path& path, Rows rows) : file_(path.string()) {
   std::string text = read_text_file(path);
-  if (!contains(text, "\n")) std::ranges::replace(text, '\r', '\n');
+  if (!text.contains('\n')) std::ranges::replace(text, '\r', '\n');
   const Cells lines = split(text, '\n');
   separator_ = find_separator(lines, lower_case(path.extension().string()) == ".chan");
 
@@ -80,7 +80,7 @@ NumberTable::NumberTable(const std::filesystem::path& path, Rows rows) : file_(p
       if (std::ranges::none_of(names_, frame_named)) names_ = cells;
       continue;
     }
-    const auto comma = [](const std::string& cell) { return contains(cell, ",") && is_number(cell); };
+    const auto comma = [](const std::string& cell) { return cell.contains(',') && is_number(cell); };
     decimal_commas_ = decimal_commas_ || std::ranges::any_of(cells, comma);
     rows_.push_back({static_cast<int>(i) + 1, 0, cells});
   }
@@ -119,7 +119,7 @@ double NumberTable::parse(const std::string& cell, int line) const {
   if (cell.empty()) fail(line, "a value is missing; fill it in, or remove the row");
   // One of the two marks must then be grouping thousands.
   const bool grouped = separator_ == ',' && cell.size() > 4 && cell[cell.size() - 4] == ',';
-  if (grouped || (decimal_commas_ && contains(cell, "."))) {
+  if (grouped || (decimal_commas_ && cell.contains('.'))) {
     fail(line,
          fmt::format("in \"{}\" the decimal mark is not certain; save the numbers with no thousands separator", cell));
   }

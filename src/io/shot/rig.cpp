@@ -47,8 +47,7 @@ std::vector<Field> known_fields() {
 // "Target X (m)" is target_x.
 std::string plain_name(const std::string& title) {
   std::string name = lower_case(trim(title.substr(0, title.find_first_of("(["))));
-  std::ranges::replace_if(
-      name, [](char letter) { return letter == ' ' || letter == '.' || letter == '-'; }, '_');
+  std::ranges::replace_if(name, [](char letter) { return letter == ' ' || letter == '.' || letter == '-'; }, '_');
   return name;
 }
 
@@ -62,7 +61,7 @@ class RigTable {
     std::vector<std::string> names(table_.names().size());
     std::ranges::transform(table_.names(), names.begin(), plain_name);
     for (const std::string& title : table_.names()) {
-      if (contains(lower_case(title), "(rad") || contains(lower_case(title), "[rad"))
+      if (lower_case(title).contains("(rad") || lower_case(title).contains("[rad"))
         throw Error(fmt::format("{} has the column \"{}\"; give angles in degrees", file_, title));
     }
     std::vector<std::string> known;
@@ -153,7 +152,7 @@ class RigTable {
 
   [[nodiscard]] Literal value(const Field& field, const Row& row) const {
     const std::string& cell = row.cells[field.columns[0]];
-    const bool is_file = contains(cell, ".");
+    const bool is_file = cell.contains('.');
     if (field.key == "cookie.file") return word(is_file ? cell : "");
     if (field.key == "cookie.gobo") return word(is_file || lower_case(cell) == "open" ? "none" : lower_case(cell));
     if (field.key == "color" && field.columns.size() == 1) return hex_color(row, cell);

@@ -41,7 +41,7 @@ Json blank(std::initializer_list<const char*> keys) {
 }
 
 Json describe_color(const ImageFile& file) {
-  constexpr auto kCurves = std::to_array({"linear", "srgb", "rec709", "log", "gamma"});
+  constexpr auto kCurveNames = std::to_array({"linear", "srgb", "rec709", "log", "gamma"});
   Json color = blank({"layer", "alpha", "bits", "transfer", "primaries", "note"});
   try {
     const Selection selection = file.color({});
@@ -49,7 +49,7 @@ Json describe_color(const ImageFile& file) {
     color["layer"] = selection.label;
     color["alpha"] = selection.channels.size() == 4;
     color["bits"] = image.encoding.bits;
-    color["transfer"] = kCurves.at(static_cast<std::size_t>(image.encoding.transfer.curve));
+    color["transfer"] = kCurveNames.at(static_cast<std::size_t>(image.encoding.transfer.curve));
     if (image.primaries) color["primaries"] = gamut_name(*image.primaries);
   } catch (const Error& doubt) {
     color["note"] = doubt.what();
