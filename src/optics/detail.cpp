@@ -28,14 +28,15 @@ void add_map_detail(const Beam& beam, Detail& detail) {
   double long_step = step;
   if (map.texels != nullptr) {
     // A soft source leaves nothing as fine as a texel but at the blockers themselves.
-    const double half_angle = map.penumbra.per_nearness * map.texel / (beam.sun ? 1 : beam.distance + beam.least_miss);
-    const double finest = map.penumbra.layers != nullptr ? std::clamp(1.2 + 4 * half_angle, 1.6, 2.4) : 1;
+    const double finest = map.penumbra.layers != nullptr ? 1.6 : 1;
     step = std::min(step, std::max(finest, double{map.softness}));
     long_step = std::min(long_step, std::max(finest, 2. * map.softness));
     // No wider than a texel is once filtered, so that some slice sees it. With noise, slices cost more and
     // their doubt is judged more loosely, so neither extreme will do.
     const double texel = beam.air.noise_count > 0 ? 1 + map.softness : 0.7 + 2.3 * map.softness;
-    spacing = std::min(spacing, texel + (map.penumbra.layers != nullptr ? 1.3 : 0));
+    // The larger a source looks from the eye, the sooner its shadows blur.
+    const double half_angle = map.penumbra.per_nearness * map.texel / (beam.sun ? 1 : beam.distance + beam.least_miss);
+    spacing = std::min(spacing, texel + (map.penumbra.layers != nullptr ? std::clamp(30 * half_angle, 1.3, 3.7) : 0));
     if (map.taps > 0) filter_width = 2. * map.softness;
   }
   const auto tiled = [&](double most) {
