@@ -26,6 +26,21 @@ void keep_grey(Image& image) {
   image = std::move(grey);
 }
 
+// Cropping needs packed pixels, which lent ones may not be.
+void keep_picture(Image& image) {
+  if (image.frame.data_window != image.frame.display_window) own_pixels(image);
+  keep_display_window(image);
+}
+
+// A cookie that names no primaries has the plate's.
+void take_primaries(Image& cookie, const std::optional<Primaries>& plate) {
+  if (!cookie.primaries) return;
+  const Primaries wanted = plate ? *plate : default_primaries();
+  if (same(*cookie.primaries, wanted)) return;
+  own_pixels(cookie);
+  change_primaries(cookie, wanted);
+}
+
 std::string describe_use(const Selection& selection, const ColorChoice& choice) {
   return fmt::format("{} {} {}", selection.label, choice.curve ? static_cast<int>(*choice.curve) : -1, choice.space);
 }
@@ -89,7 +104,7 @@ class Requests {
     return inputs_.images.fetch(
         file, fmt::format("depth {} {} {}", selection.label, selection.channels.size(), whole_picture),
         [&](Image& image) { file.request_depth(image, selection); },
-        whole_picture ? keep_display_window : (as_color ? keep_grey : nullptr));
+        whole_picture ? keep_picture : (as_color ? keep_grey : nullptr));
   }
 
   // From the first of the files that has a camera, unless the shot names another or places it itself.
@@ -204,9 +219,8 @@ class Requests {
           file, fmt::format("cookie {} {}", describe_use(selection, choice), plate ? gamut_name(*plate) : ""),
           [&](Image& image) { file.request_color(image, selection, choice); },
           [plate](Image& image) {
-            keep_display_window(image);
-            // A cookie that names no primaries has the plate's.
-            if (image.primaries) change_primaries(image, plate ? *plate : default_primaries());
+            keep_picture(image);
+            take_primaries(image, plate);
           });
     });
   }
@@ -216,8 +230,7 @@ class Requests {
     const std::string key = "billboards.stripes.file";
     ImageFile& file = inputs_.open_image(key, file_.setup.stripes);
     const auto request = [&](Image& image) { file.request_color(image, file.color({}), {Curve::linear}); };
-    images_.stripes =
-        on_behalf_of(key, [&] { return inputs_.images.fetch(file, "stripes", request, keep_display_window); });
+    images_.stripes = on_behalf_of(key, [&] { return inputs_.images.fetch(file, "stripes", request, keep_picture); });
   }
 
   const ShotSource& source_;
