@@ -19,6 +19,22 @@ std::string counted(std::size_t count, const char* thing) {
   return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
 }
 
+void warn_of_outdated(const io::FarmPlan& plan, const std::vector<io::SlurmTask>& queued) {
+  for (const io::FarmJob& job : plan.earlier()) {
+    std::vector<int> frames;
+    std::string id;
+    for (const io::SlurmTask& task : queued) {
+      if (task.folder != job.folder) continue;
+      frames.append_range(task.frames);
+      id = task.cluster.empty() ? task.array : fmt::format("--clusters={} {}", task.cluster, task.array);
+    }
+    const std::string changed = plan.changes_since(job);
+    if (frames.empty() || changed.empty()) continue;
+    Warnings().print({fmt::format("frames {} are queued from before a change to {}; run `scancel {}` and submit again",
+                                  io::describe_frames(frames), changed, id)});
+  }
+}
+
 // Returns the tasks that have frames of the plan in hand.
 std::vector<io::SlurmTask> leave_out_queued(io::FarmPlan& plan) {
   std::vector<io::SlurmTask> tasks = io::queued_tasks(plan.earlier(), plan.missing());
@@ -28,6 +44,7 @@ std::vector<io::SlurmTask> leave_out_queued(io::FarmPlan& plan) {
     frames.insert_range(task.frames);
     arrays.insert(task.array);
   }
+  warn_of_outdated(plan, tasks);
   plan.leave_out(frames);
   if (!frames.empty()) {
     fmt::print("still queued: {}, in Slurm job {}\n", io::describe_frames(std::vector(frames.begin(), frames.end())),

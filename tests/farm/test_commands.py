@@ -100,8 +100,20 @@ def test_warns_of_frames_from_before_a_change(studio):
     assert "frames 1-3 are from before a change to the options" in studio.farm("--dry-run", "--pass", "light").stderr
     studio.edits()[1]()
     result = studio.farm("--dry-run", "--frames", "2-3")
-    assert f"frames 2-3 are from before a change to {studio.shots}/flicker.csv;" in result.stderr
+    assert "frames 2-3 are from before a change to flicker.csv;" in result.stderr
     assert "nothing to submit" in result.stdout
+
+
+def test_knows_each_input_by_its_name_in_the_shot(studio):
+    studio.farm(*TEMPLATE)
+    run_task(studio, "1")
+    studio.shots = studio.shots.rename(studio.root / "moved")
+    assert studio.farm("--dry-run").stderr == ""
+    *_, change_buffer, move_latest = studio.edits()
+    move_latest()
+    assert "frames 1 are from before a change to ../latest/plate.####.exr;" in studio.farm("--dry-run").stderr
+    change_buffer()
+    assert "a change to ../assets/blind.bin and ../latest/plate.####.exr;" in studio.farm("--dry-run").stderr
 
 
 def test_an_empty_output_is_missing(studio):

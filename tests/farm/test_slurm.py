@@ -66,6 +66,19 @@ def test_leaves_queued_frames_to_their_job_and_waits_for_them(studio, cluster, s
     assert sorted(studio.pictures()) == [1, 2, 3]
 
 
+def test_warns_of_frames_that_are_queued_from_before_a_change(studio, cluster, submit):
+    first = job_id(submit("--frames", "1-3", "--chunk", 2, "--sbatch=--hold"))
+    assert submit("--dry-run").stderr == ""
+    studio.edits()[0]()
+    warning = f"frames 1-3 are queued from before a change to the shot file; run `scancel {first}` and submit again"
+    assert warning in submit("--dry-run").stderr
+    cluster.run("scancel", first)
+    cluster.drain()
+    again = submit("--dry-run")
+    assert again.stderr == ""
+    assert "to render: 1-9," in again.stdout
+
+
 def test_waiting_names_the_frames_that_failed_and_why(studio, submit):
     studio.plate(3).write_text("no picture")
     result = submit("--frames", "1-4", "--wait", status=1)

@@ -87,15 +87,35 @@ FarmPlan::FarmPlan(const fs::path& shot, std::span<const Override> overrides, co
   Survey survey = survey_frames(source, batch, missing_.empty() ? std::span{frames_}.first(1) : std::span{missing_});
   stills_ = std::move(survey.stills);
   warnings_ = std::move(survey.warnings);
-  draft_.fingerprints["the options or the version"] = fingerprint_of_options(draft_);
-  for (const fs::path& still : stills_) {
-    draft_.fingerprints[still == shot ? "the shot file" : as_named(still).string()] = fingerprint_of_file(still);
-  }
+  take_fingerprints();
 
   jobs_ = jobs.empty() ? draft_.batch.outputs.front().parent_path() / "tyndall-farm"
                        : fs::weakly_canonical(fs::absolute(jobs));
   find_earlier();
   note_changes();
+}
+
+// By the shot's own names, which stay the same wherever it is submitted from and wherever its links lead.
+void FarmPlan::take_fingerprints() {
+  draft_.fingerprints["the options or the version"] = fingerprint_of_options(draft_);
+  std::map<fs::path, std::string> names = {{draft_.shot, "the shot file"}};
+  for (const auto& [name, file] : draft_.files) {
+    names.emplace(file, name);
+    if (is_pattern(file)) draft_.fingerprints[name] = pinned(file).string();
+  }
+  for (const fs::path& still : stills_) {
+    // Only a model names its buffers and textures.
+    names.emplace(still, as_named(still).lexically_relative(as_named(draft_.shot).parent_path()).string());
+    draft_.fingerprints[names.at(still)] = fingerprint_of_file(still);
+  }
+}
+
+std::string FarmPlan::changes_since(const FarmJob& job) const {
+  std::vector<std::string> changed;
+  for (const auto& [name, print] : draft_.fingerprints) {
+    if (job.fingerprints.contains(name) && job.fingerprints.at(name) != print) changed.push_back(name);
+  }
+  return fmt::format("{}", fmt::join(changed, " and "));
 }
 
 void FarmPlan::find_earlier() {
@@ -116,13 +136,10 @@ void FarmPlan::note_changes() {
     for (const std::vector<int>& task : job.tasks) {
       std::ranges::copy_if(task, std::back_inserter(own), [&](int frame) { return kept.erase(frame) > 0; });
     }
-    std::vector<std::string> changed;
-    for (const auto& [name, print] : draft_.fingerprints) {
-      if (job.fingerprints.contains(name) && job.fingerprints.at(name) != print) changed.push_back(name);
-    }
+    const std::string changed = changes_since(job);
     if (own.empty() || changed.empty()) continue;
     warnings_.push_back(fmt::format("frames {} are from before a change to {}; delete them to have them rendered again",
-                                    describe_frames(own), fmt::join(changed, " and ")));
+                                    describe_frames(own), changed));
   }
 }
 

@@ -24,6 +24,9 @@ class FarmPlan {
   // Those for the same outputs, oldest first.
   [[nodiscard]] const std::vector<FarmJob>& earlier() const { return earlier_; }
 
+  // What has changed since an earlier job, in words. Empty if nothing has.
+  [[nodiscard]] std::string changes_since(const FarmJob& job) const;
+
   // Takes from the missing frames those that others will render, and those that have come since the check.
   void leave_out(const std::set<int>& frames);
 
@@ -34,6 +37,7 @@ class FarmPlan {
   FarmJob freeze(int chunk, const std::function<void(const FarmJob&)>& hand_over) const;
 
  private:
+  void take_fingerprints();
   void find_earlier();
   void note_changes();
   void copy_files(FarmJob& job) const;
