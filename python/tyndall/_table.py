@@ -104,7 +104,11 @@ class Items(Generic[Item]):
         if isinstance(which, str):
             names = [self._document.get(f"{self._list}[{index}].name") for index in range(len(self))]
             if which not in names:
-                raise KeyError(f"no {self._list} is named {which!r}; the names are {names}")
+                has_rig = self._list == "light" and any(
+                    self._document.get(f"light[{index}].rig.file") for index in range(len(self))
+                )
+                remedy = "; to reach one fixture of a rig, write the rig in a shot file" if has_rig else ""
+                raise KeyError(f"no {self._list} is named {which!r}; the names are {names}{remedy}")
             return names.index(which)
         if not -len(self) <= which < len(self):
             raise IndexError(f"the shot has no {self._list}[{which}]")

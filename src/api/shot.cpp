@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "api/file_stamps.h"
 #include "api/shot_frame.h"
 #include "io/files.h"
 #include "io/shot/literal.h"
@@ -54,6 +55,22 @@ bool may_be_derived(std::string_view name) {
                      "color", "intensity", "edge_fade", "shadow.kind"}));
 }
 
+// Of a key that may be derived, those that name the files which have a say in it.
+std::vector<std::string> keys_of_suppliers(const std::string& key) {
+  if (key == "plate.depth.kind") return {"plate.depth.file", "plate.image"};
+  if (key.starts_with("camera.")) return {"camera.from", "plate.depth.file", "plate.image"};
+  const std::string light = key.substr(0, key.find('.') + 1);
+  if (key.ends_with(".shadow.kind")) return {light + "shadow.file"};
+  if (is_one_of(io::leaf_of(key), {"color", "intensity", "edge_fade"})) return {light + "from"};
+  return {light + "from", light + "shadow.file"};
+}
+
+bool has_rig(const Document& document, std::size_t light) {
+  return !document.below(io::item_key("light", light) + ".rig").empty();
+}
+
+std::size_t index_in(const std::string& key) { return std::stoul(key.substr(key.find('[') + 1)); }
+
 template <class Owner>
 Value read(std::span<const Parameter<Owner>> table, const Owner& owner, std::string_view key) {
   return std::ranges::find(table, key, [](const Parameter<Owner>& row) { return row.info.key; })->member.get(owner);
@@ -66,7 +83,7 @@ Value derived_value(const io::Shot& shot, const std::string& key) {
   }
   if (!key.starts_with("light[")) return read(scene_parameters(), shot.scene(), key);
   const std::vector<Light>& lights = shot.placed().lights.empty() ? shot.scene().lights : shot.placed().lights;
-  return read(light_parameters(), lights.at(std::stoul(key.substr(key.find('[') + 1))), key.substr(key.find('.') + 1));
+  return read(light_parameters(), lights.at(index_in(key)), key.substr(key.find('.') + 1));
 }
 
 }  // namespace
@@ -77,13 +94,35 @@ struct Shot::State {
   std::vector<std::string> notes{};
   std::map<std::string, LentPixels> lent{};  // by the names that the document has for them
   std::size_t ever_lent = 0;
+  std::vector<bool> is_fixture{};  // for each light, whether it came of a rig in the file
 
   io::ShotCache cache{};
   Pass cached_pass = Pass::light;  // loading the other would read the plate again, or drop it
   std::optional<io::ShotSource> interpreted{};
   std::shared_ptr<const ShotFrame::Contents> last{};
+  FileStamps tables{};  // of `interpreted`
+  FileStamps inputs{};  // of the last frame that was loaded
 
-  const io::ShotSource& source() { return interpreted ? *interpreted : interpreted.emplace(path, document); }
+  const io::ShotSource& source() {
+    if (interpreted && tables.are_current()) return *interpreted;
+    last.reset();
+    const auto start = FileStamps::Clock::now();
+    tables = {interpreted.emplace(path, document).files(), start};
+    return *interpreted;
+  }
+
+  [[nodiscard]] bool names_file(const std::string& key) const {
+    const io::Literal* name = document.find(key);
+    return name != nullptr && !name->text.empty() && !lent.contains(name->text);
+  }
+
+  void check_changeable(const std::string& key) const {
+    if (io::is_within(io::schema_name(key), "light.rig") && is_fixture.at(index_in(key))) {
+      throw InvalidParameter(key,
+                             "this light is a fixture of a rig that was read with the shot file; change the rig in "
+                             "that file, or set the fixture's own keys");
+    }
+  }
 
   // Of rival keys, those that were just set stay.
   void replace(Document changed) {
@@ -106,6 +145,7 @@ Shot::Shot() : state_(std::make_unique<State>(State{fs::absolute(kOrigin), Docum
 Shot::Shot(const fs::path& file)
     : state_(std::make_unique<State>(State{{}, Document(file.string(), io::read_text_file(file))})) {
   state_->path = fs::absolute(file);
+  for (std::size_t i = 0; i < count("light"); ++i) state_->is_fixture.push_back(has_rig(state_->document, i));
   // So that a rig's fixtures are lights like any other.
   try {
     std::vector<fs::path> tables;
@@ -114,6 +154,7 @@ Shot::Shot(const fs::path& file)
   } catch (const InvalidParameter& fault) {
     state_->document.fail(fault);
   }
+  state_->is_fixture.resize(count("light"), true);
   state_->source();
 }
 
@@ -122,12 +163,21 @@ Shot& Shot::operator=(Shot&& other) noexcept = default;
 Shot::~Shot() = default;
 
 std::vector<std::string> Shot::resolve(const std::string& key) const {
-  return io::keys_addressed(state_->document, key, key);
+  try {
+    return io::keys_addressed(state_->document, key, key);
+  } catch (const Error& fault) {
+    for (std::size_t i = 0; key.starts_with("light") && i < count("light"); ++i) {
+      if (!has_rig(state_->document, i)) continue;
+      throw Error(std::string(fault.what()) + "; to reach one fixture of a rig, write the rig in a shot file");
+    }
+    throw;
+  }
 }
 
 void Shot::set(const std::string& key, const std::string& value) {
   Document changed = state_->document;
   for (const std::string& one : resolve(key)) {
+    state_->check_changeable(one);
     check_alone(one, value);
     changed.set(one, value, kOrigin);
   }
@@ -151,6 +201,7 @@ void Shot::set(const std::string& key, const LentPixels& pixels) {
 void Shot::unset(const std::string& key) {
   Document changed = state_->document;
   for (const std::string& one : resolve(key)) {
+    state_->check_changeable(one);
     if (changed.find(one) == nullptr) check_alone(one, "{}");
     changed.erase(one);
   }
@@ -176,7 +227,8 @@ std::optional<Value> Shot::get(const std::string& key, std::optional<int> frame)
   try {
     if (may_be_derived(name)) return derived_value(load(state_->cached_pass, frame).contents_->shot, one);
   } catch (const Error&) {
-    return io::find_key(name).default_value;  // A shot that is still being built has placed nothing.
+    // A shot that is still being built has placed nothing, but a default must not pass for what a file says.
+    if (std::ranges::any_of(keys_of_suppliers(one), [&](const auto& file) { return state_->names_file(file); })) throw;
   }
   return io::find_key(name).default_value;
 }
@@ -197,6 +249,7 @@ std::size_t Shot::add(const std::string& list) {
   Document changed = state_->document;
   changed.set(io::item_key(list, index), "{}", kOrigin);
   state_->replace(std::move(changed));
+  if (list == "light") state_->is_fixture.push_back(false);
   return index;
 }
 
@@ -210,6 +263,7 @@ void Shot::remove(const std::string& list, std::size_t index) {
     for (const auto& [rest, entry] : changed.below(io::item_key(list, i + 1))) changed.insert(item + rest, entry);
   }
   state_->replace(std::move(changed));
+  if (list == "light") state_->is_fixture.erase(state_->is_fixture.begin() + static_cast<std::ptrdiff_t>(index));
 }
 
 std::vector<int> Shot::frames() { return state_->source().frames(); }
@@ -218,10 +272,16 @@ ShotFrame Shot::load(Pass pass, std::optional<int> frame) {
   State& state = *state_;
   const io::ShotSource& source = state.source();
   if (!frame) frame = source.first_frame();
-  if (state.last && state.last->pass == pass && state.last->frame == frame && state.lent.empty())
+  if (state.last && state.last->pass == pass && state.last->frame == frame && state.lent.empty() &&
+      state.inputs.are_current())
     return ShotFrame(state.last);
 
   state.last.reset();
+  const auto start = FileStamps::Clock::now();
+  // The cache knows a model by its own file, and not by its buffers and textures.
+  std::erase_if(state.cache.models, [&](const auto& model) {
+    return !std::ranges::all_of(model.second.files(), [&](const auto& file) { return state.inputs.is_current(file); });
+  });
   state.cache.lent.clear();
   std::vector<LentPixels> lent;
   for (const auto& [name, pixels] : state.lent) {
@@ -230,6 +290,7 @@ ShotFrame Shot::load(Pass pass, std::optional<int> frame) {
   }
   state.last = std::make_shared<ShotFrame::Contents>(
       ShotFrame::Contents{io::Shot(source, pass, frame, state.cache), pass, frame, state.notes, std::move(lent)});
+  state.inputs = {state.last->shot.inputs(), start};
   state.cached_pass = pass;
   return ShotFrame(state.last);
 }

@@ -7,10 +7,10 @@ function(add_python_test name)
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python;TYNDALL_PROGRAM=$<TARGET_FILE:tyndall>")
 endfunction()
 
-foreach(name arrays command_line gpu install keys threads types)
+foreach(name arrays command_line files gpu install keys threads types)
   add_python_test(${name})
 endforeach()
-set_tests_properties(Python.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "could not import|no CUDA card")
+set_tests_properties(Python.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
 set_tests_properties(Python.install PROPERTIES LABELS slow TIMEOUT 7200)
 # With this build's flags and layout, for a compiler cache.
 set_property(TEST Python.install APPEND PROPERTY ENVIRONMENT
