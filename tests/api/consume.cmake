@@ -7,7 +7,8 @@ endfunction()
 
 file(REMOVE_RECURSE "${WORK}")
 if(FETCH)
-  file(COPY "${SOURCE}/CMakeLists.txt" "${SOURCE}/apps" "${SOURCE}/include" "${SOURCE}/src" DESTINATION "${WORK}")
+  file(COPY "${SOURCE}/CMakeLists.txt" "${SOURCE}/apps" "${SOURCE}/cmake" "${SOURCE}/include" "${SOURCE}/src"
+    DESTINATION "${WORK}")
   set(where "-DTYNDALL_CHECKOUT=${WORK}")
 else()
   # Installed and then moved, so that it can hold no path of its own.
