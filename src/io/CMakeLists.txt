@@ -73,6 +73,9 @@ add_text_sources(tyndall_io
   tools/inspect.cpp
 )
 
+# The OpenFX plug-in defines its own load_module, so the linker must be able to leave this one out.
+set_source_files_properties(module.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # A program or plug-in looks for its modules here, from the folder above its own, in a build tree and an installation alike.
 set(module_folder lib/tyndall)
 target_compile_definitions(tyndall_io PRIVATE TYNDALL_MODULE_PATH="${module_folder}/{}${CMAKE_SHARED_MODULE_SUFFIX}")
