@@ -33,9 +33,10 @@ std::string toml_of(const Value& value, const ParameterInfo& info = {}) {
 // Of these, being written at all means something. The rest are written where they differ from a shot's default.
 bool is_always_written(const Control& control) {
   static const std::set<std::string, std::less<>> keys = {
-      "camera.position", "camera.rotation",   "camera.target", "camera.focal", "camera.width",
-      "light.position",  "light.rotation",    "light.target",  "light.patch",  "light.in_picture",
-      "light.fov",       "light.cookie.gobo", "light.type",    "rays.origin",  "rays.center"};
+      "plate.depth.kind",  "plate.depth.range", "light.shadow.kind", "light.shadow.range", "camera.position",
+      "camera.rotation",   "camera.target",     "camera.focal",      "camera.width",       "light.position",
+      "light.rotation",    "light.target",      "light.patch",       "light.in_picture",   "light.fov",
+      "light.cookie.gobo", "light.type",        "rays.origin",       "rays.center"};
   return control.switched || keys.contains(control.key);
 }
 
@@ -161,19 +162,20 @@ NodeShot::NodeShot(Effect effect, const Values& values, const Wiring& wiring, do
   // Or the plate's folder would be searched for them.
   writer.set("sequence.frames", fmt::format("'{}'", frame_));
   fs::path path = "Tyndall";
-  std::string text;
+  if (values.has_shot_file()) path = values.get<std::string>("shot.file");
+  io::Document document(path.string(), values.has_shot_file() ? io::read_text_file(path) : "");
   bool has_depth = false;
   if (values.has_shot_file()) {
-    path = values.get<std::string>("shot.file");
-    text = io::read_text_file(path);
     writer.clear_tables();
-    const io::ShotSource as_saved(path, text, writer.overrides);
+    const io::ShotSource as_saved(path, document, writer.overrides);
     has_depth = keep_plate_files(as_saved, frame_, has_own_camera(effect, values), wiring.depth, writer);
   } else {
     writer.set("sequence.fps", toml_of(fps));
   }
-  if (has_own_light(effect, values))
-    text += fmt::format("\n[[light]]\nname = '{}'\n", values.has_shot_file() ? kLightName : "");
+  if (has_own_light(effect, values)) {
+    document.set(io::item_key("light", document.count("light")),
+                 fmt::format("{{ name = '{}' }}", values.has_shot_file() ? kLightName : ""), "the node");
+  }
   takes_depth_ = wiring.depth || (!has_depth && effect != Effect::rays);
   writer.write_controls();
   writer.write_clips(takes_depth_);
@@ -182,7 +184,7 @@ NodeShot::NodeShot(Effect effect, const Values& values, const Wiring& wiring, do
     if (!setting.empty() && !setting.starts_with('#'))
       writer.overrides.push_back({setting, "shot_settings " + setting});
   }
-  source_.emplace(path, text, writer.overrides);
+  source_.emplace(path, std::move(document), writer.overrides);
 }
 
 bool NodeShot::reads_depths() const {

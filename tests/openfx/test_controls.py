@@ -160,6 +160,20 @@ def test_the_node_can_give_a_shot_its_camera_its_look_and_one_more_light(host):
     assert_lit_alike(node.render(), command_line(write_shot(FILES + CAMERA + AIR + LAMP + SPOT)), PLATE)
 
 
+def test_the_nodes_light_joins_a_list_that_is_written_inline(host):
+    inline = "light = [{ type = 'point', position = [1, 2, -4], intensity = 30 }]\n"
+    shot = write_shot(inline + FILES + CAMERA + AIR, "inline.toml")
+    node = Node(host, "light", Source=PLATE, Depth=DEPTH, shot_file=shot, shot_own_light=True, **SPOT_CONTROLS)
+    assert_lit_alike(node.render(), command_line(write_shot(FILES + CAMERA + AIR + LAMP + SPOT)), PLATE)
+
+
+@pytest.mark.parametrize("keys", ['kind = "inverse"', 'kind = "z", range = [1, 50]'])
+def test_a_depth_clip_is_read_as_the_node_says_whatever_the_shots_own_depth_is(host, keys):
+    shot = write_shot(SHOTS["light"].replace('kind = "z"', keys, 1), "other.toml")
+    node = Node(host, "light", Source=PLATE, Depth=DEPTH, shot_file=shot)
+    assert_lit_alike(node.render(), command_line(write_shot(SHOTS["light"])), PLATE)
+
+
 def test_sees_a_shot_and_its_images_change(host):
     shot = write_shot(SHOTS["light"])
     node = Node(host, "light", Source=PLATE, Depth=DEPTH, shot_file=shot)
