@@ -87,9 +87,9 @@ class Viewer:
     def key(self, keys, settled=True):
         return self.press("key", keys, presses=2 * len(keys.split("+")), settled=settled)
 
-    def type(self, words):
+    def type(self, words, then="Return"):
         self.press("type", "--delay", 1, words, presses=2 * len(words), settled=False)
-        return self.key("Return")
+        return self.key(then)
 
     def hold(self, where):
         self.press("mousemove", *self.point(where), "mousedown", 1, presses=1, settled=False)

@@ -204,6 +204,40 @@ TEST_F(Viewer, APlateIsReadAgainWhenItChangesOrAppears) {
   }
 }
 
+TEST_F(Viewer, ASequenceIsReadAgainOnlyWhenItsOwnFramesChange) {
+  for (const char* name : {"plate.1.exr", "plate.2.exr"}) fs::copy_file("plate.exr", name);
+  io::write_text("shot.toml", io::replaced(io::kShot, "plate.exr", "plate.#.exr"));
+  open();
+  fs::copy_file("plate.exr", "lit.1.exr");
+  EXPECT_FALSE(session.follow_disk());
+  // A folder's clock may be coarse.
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  fs::rename("lit.1.exr", "plate.2.exr");
+  EXPECT_TRUE(session.follow_disk());
+  settle();
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  fs::copy_file("plate.exr", "plate.3.exr");
+  EXPECT_TRUE(session.follow_disk());
+  settle();
+  EXPECT_THAT(session.frames(), testing::ElementsAre(1, 2, 3));
+}
+
+TEST_F(Viewer, SavingElsewhereIsRefusedIfARigWouldLoseAGobo) {
+  const auto write_rig = [](const std::string& gobo) {
+    io::write_text("cues.csv", "frame,name,x,y,z,gobo\n1,a,0,5,0,dots\n9,a,,,," + gobo + "\n");
+  };
+  io::write_text("shot.toml", "[[light]]\nrig.file = 'cues.csv'\n");
+  fs::create_directory("looks");
+  write_rig("star.png");
+  OpenShot rigged("shot.toml");
+  EXPECT_THAT(io::error_from([&] { rigged.save_as("looks/new.toml"); }), HasSubstr("cues.csv names the gobo star.png"));
+  EXPECT_TRUE(fs::is_empty("looks"));
+  rigged.save_as("beside.toml");
+  write_rig(fs::absolute("star.png"));
+  rigged.save_as("looks/new.toml");
+  EXPECT_THAT(io::read_text("looks/new.toml"), HasSubstr("../cues.csv"));
+}
+
 TEST_F(Viewer, AChangeOnDiskLosesNoUnsavedWork) {
   open();
   set("look.brightness", 2.);

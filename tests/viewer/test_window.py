@@ -63,6 +63,13 @@ def screen():
     screen.close()
 
 
+@pytest.fixture(scope="module")
+def large_screen():
+    screen = Screen("2000x1200")
+    yield screen
+    screen.close()
+
+
 @pytest.fixture
 def shot(tmp_path):
     shutil.copy(STAGE / "court.ply", tmp_path)
@@ -75,8 +82,8 @@ def shot(tmp_path):
 def start(screen, tmp_path):
     viewers = []
 
-    def start(path, **variables):
-        viewers.append(Viewer(PROGRAM, screen, tmp_path / "state", path, **variables))
+    def start(*arguments, screen=screen, **variables):
+        viewers.append(Viewer(PROGRAM, screen, tmp_path / "state", *arguments, **variables))
         viewers[-1].wait()
         viewers[-1].click("zoom")
         viewers[-1].click("100%")
@@ -159,6 +166,27 @@ def test_closing_asks_about_unsaved_work(start, shot):
     viewer.xdotool("mousemove", *viewer.place("Save"), "click", 1)
     assert viewer.process.wait(60) == 0
     assert "intensity = 123.5       # bright" in shot.read_text(encoding="utf-8")
+
+
+def test_saving_and_closing_take_in_what_is_being_typed(start, shot):
+    viewer = start(shot)
+    viewer.click("light[0].name")
+    assert not viewer.type("s", then="ctrl+s")["modified"]
+    assert 'name = "keys"' in shot.read_text(encoding="utf-8")
+    viewer.click("light[0].name")
+    viewer.key("End")  # So quick a second click selects the word.
+    state = viewer.type("tone", then="ctrl+q")
+    assert "Discard" in state["places"] and light(state)["name"] == "keystone"
+
+
+def test_at_twice_the_scale_the_controls_grow_and_the_pixels_do_not(start, shot, large_screen):
+    viewer = start(shot, "--scale", "2", screen=large_screen)
+    _, top, _, bottom = viewer.state["places"]["light[0].intensity"]
+    assert bottom - top >= 40
+    assert light(viewer.drag("handle.light[0]", -60, 10))["position"] != [2, 4, 1]
+    viewer.key("ctrl+s")
+    viewer.key("h")
+    assert np.array_equal(viewer.picture(), rendered(shot))
 
 
 def test_a_view_of_the_config_is_that_of_the_export(start, shot):

@@ -70,6 +70,7 @@ void OpenShot::save() { write(path_, text_); }
 
 void OpenShot::save_as(const fs::path& path) {
   if (path.extension() != ".toml") throw Error(path.string() + " is to be a shot file; end its name in .toml");
+  if (is_toml()) io::check_movable(typed_, path_, path);
   const auto moved = [&](const std::string& text) {
     try {
       io::ShotText keys({}, text);

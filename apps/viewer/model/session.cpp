@@ -30,6 +30,15 @@ bool is_animated(const io::ShotText& text) {
   return std::ranges::any_of(io::keyed(text), [&](const std::string& key) { return text.count(key + ".keys") > 1; });
 }
 
+std::string folder_stamp(const fs::path& pattern) { return io::stamp_of(pattern.parent_path() / "."); }
+
+std::string frames_stamp(const fs::path& pattern) {
+  std::string stamps;
+  for (const int frame : io::frames_on_disk(pattern))
+    stamps += fmt::format("{} {}\n", frame, io::stamp_of(io::at_frame(pattern, frame)));
+  return stamps;
+}
+
 }  // namespace
 
 void Session::open(const fs::path& path, std::optional<int> frame) {
@@ -129,9 +138,9 @@ void Session::watch_files() {
   if (stage_) std::ranges::copy(stage_->shot.inputs(), std::back_inserter(paths));
   std::erase(paths, shot->path());
   watched_.clear();
+  std::erase_if(sequences_, [&](const auto& known) { return !std::ranges::contains(paths, known.first); });
   for (const fs::path& path : paths) {
-    // A sequence may gain frames.
-    if (io::is_pattern(path)) watched_.try_emplace(path.parent_path() / ".", io::stamp_of(path.parent_path() / "."));
+    if (io::is_pattern(path) && !sequences_.contains(path)) sequences_[path] = {folder_stamp(path), frames_stamp(path)};
     const fs::path file = io::at_frame(path, frame());
     watched_.try_emplace(file, io::stamp_of(file));
   }
@@ -141,13 +150,13 @@ bool Session::follow_disk() {
   if (!shot) return false;
   bool changed = false;
   if (!attempt([&] { changed = shot->follow_disk(); })) changed = true;
-  for (auto& [path, stamp] : watched_) {
-    const std::string now = io::stamp_of(path);
-    if (std::exchange(stamp, now) == now) continue;
-    ++request.load.disk_revision;
-    changed = true;
-  }
-  return changed;
+  const auto renew = [](std::string& stamp, const std::string& now) { return std::exchange(stamp, now) != now; };
+  bool stale = false;
+  for (auto& [path, stamp] : watched_) stale = renew(stamp, io::stamp_of(path)) || stale;
+  for (auto& [pattern, stamps] : sequences_)
+    stale = (renew(stamps.folder, folder_stamp(pattern)) && renew(stamps.frames, frames_stamp(pattern))) || stale;
+  if (stale) ++request.load.disk_revision;
+  return changed || stale;
 }
 
 bool Session::attempt(const std::function<void()>& action) {

@@ -71,6 +71,12 @@ class Session {
   std::unique_ptr<ExportJob> exporting;
 
  private:
+  // The stamps of a sequence's folder, which is quick to look at, and of all its frames.
+  struct SequenceStamps {
+    std::string folder;
+    std::string frames;
+  };
+
   void finish_opening();
   void take_outcome();
   void finish_export();
@@ -86,6 +92,7 @@ class Session {
   std::shared_ptr<const Stage> stage_;
   std::string error_;
   std::map<std::filesystem::path, std::string> watched_;  // with their stamps
+  std::map<std::filesystem::path, SequenceStamps> sequences_;
   bool answered_ = false;
   bool settled_ = false;
   bool playing_ = false;

@@ -63,14 +63,19 @@ class App {
     session_.update(is_holding_);
     window_.begin_frame();
     Desk& desk = desk_;
-    if (window_.asked_to_close) quit();
-    if (window_.dropped) desk.dialogs.leave([this, path = *window_.dropped] { session_.open(path); });
-    if (session_.is_opening()) desk.forget_shot();
     const std::vector<Command> all = commands();
-    obey_keys(all);
+    const Command* keyed = command_of_keys(all);
+    // What saves or leaves the shot waits for the panels, so that they take in a field that is being typed in.
+    const bool of_file = keyed != nullptr && keyed->menu == "File";
+    if ((of_file || window_.asked_to_close || window_.dropped) && ImGui::GetIO().WantTextInput) ImGui::ClearActiveID();
+    if (keyed != nullptr && !of_file && !ImGui::IsAnyItemActive()) keyed->action();
     draw_menus(all);
     draw_panels();
+    if (of_file) keyed->action();
+    if (window_.asked_to_close) quit();
+    if (window_.dropped) desk.dialogs.leave([this, path = *window_.dropped] { session_.open(path); });
     desk.dialogs.draw(window_.keystroke.value_or(Keystroke()).key);
+    if (session_.is_opening()) desk.forget_shot();
     is_holding_ = ImGui::IsAnyItemActive() && !desk.dialogs.is_open() &&
                   (ImGui::IsAnyMouseDown() || (session_.shot && session_.shot->in_step()));
     // The render starts now, beside the drawing.
@@ -160,14 +165,15 @@ class App {
     };
   }
 
-  void obey_keys(const std::vector<Command>& all) {
-    if (!window_.keystroke || desk_.dialogs.is_open() || ImGui::IsAnyMouseDown()) return;
+  // Null if this frame's keystroke asks for none.
+  [[nodiscard]] const Command* command_of_keys(const std::vector<Command>& all) const {
+    if (!window_.keystroke || desk_.dialogs.is_open() || ImGui::IsAnyMouseDown()) return nullptr;
     const auto [key, control, shift] = *window_.keystroke;
     for (const Command& command : all) {
       if (command.keys.key != key || command.keys.control != control || command.keys.shift != shift) continue;
-      // A field that is being typed in has the keys, but for those of files.
-      if (command.enabled && (!ImGui::IsAnyItemActive() || command.menu == "File")) command.action();
+      if (command.enabled) return &command;
     }
+    return nullptr;
   }
 
   void draw_menus(const std::vector<Command>& all) {

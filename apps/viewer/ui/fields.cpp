@@ -97,7 +97,7 @@ class Field {
 
   // Half a name means nothing, so it is taken when the field is left.
   bool operator()(std::string& words) const {
-    static std::map<std::string, std::string> typing;
+    std::map<std::string, std::string>& typing = desk_.typing;
     const bool is_file = io::names_file(control_.key);
     ImGui::SetNextItemWidth(width_ - (is_file ? px(26) : 0));
     std::string shown = words;
@@ -275,7 +275,8 @@ ImU32 tint_of(const Color& color) {
 
 void draw_control(Desk& desk, const Control& control) {
   ImGui::PushID(control.key.c_str());
-  if (ImGui::IsRectVisible({1, ImGui::GetFrameHeight()}) || ImGui::IsAnyItemActive()) {
+  if (ImGui::IsRectVisible({1, ImGui::GetFrameHeight()}) || ImGui::IsAnyItemActive() ||
+      desk.typing.contains(control.key)) {
     Row(desk, control).draw();
   } else {
     ImGui::Dummy({1, ImGui::GetFrameHeight()});

@@ -63,6 +63,7 @@ struct Desk {
 
   Page page = Page::item;
   std::string search;
+  std::map<std::string, std::string> typing;  // by key, until its field is left
   std::map<std::string, bool> open_sections;
   std::optional<double> held_key;  // its frame
   std::string fixture;             // the label of the one that is picked out of the selected rig
@@ -71,6 +72,7 @@ struct Desk {
     zoom.reset();
     grip.reset();
     kept_maps.clear();
+    typing.clear();
     moved_light = fixture = search = "";
   }
   [[nodiscard]] ImVec2 on_screen(Pair at) const {
