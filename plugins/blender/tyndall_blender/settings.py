@@ -41,6 +41,7 @@ class SceneSettings(bpy.types.PropertyGroup):  # type: ignore[misc]
         ),
         "frames": bpy.props.EnumProperty(
             name="Frames",
+            description="Which frames are exported. The others get no light from Tyndall",
             items=[("CURRENT", "Current", "The current frame"), ("RANGE", "Range", "The scene's frame range and step")],
             options=set(),
         ),
