@@ -37,6 +37,8 @@ if(CMAKE_CUDA_COMPILER AND TYNDALL_CUDA)
   endif()
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
   enable_language(CUDA)
+  # nvcc's host compiler may be older than ours, and its standard library must not be the one that is linked.
+  list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/gcc/")
 endif()
 
 # No -march=native or fast-math: the instruction set is chosen at run time, and infinity and NaN have meanings.
