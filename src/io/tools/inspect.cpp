@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "io/camera/header_camera.h"
 #include "io/camera/pose.h"
@@ -27,6 +28,7 @@ Json describe_parts(const ImageFile& file) {
   Json parts = Json::array();
   for (const Part& part : file.parts()) {
     std::vector<std::string> channels;
+    channels.reserve(part.channels.size());
     for (const Channel& channel : part.channels) channels.push_back(channel.name);
     parts.push_back({{"name", text_or_null(part.name)}, {"deep", part.deep}, {"channels", channels}});
   }
@@ -79,7 +81,8 @@ Json describe_depth(ImageFile& file) {
   file.request_depth(image, selection);
   file.decode();
   const auto all = static_cast<double>(image.pixels.size());
-  depth["sky"] = static_cast<double>(std::erase_if(image.pixels, [](float z) { return !(z > 0 && z < 1e9F); })) / all;
+  const auto is_surface = [](float z) { return z > 0 && z < 1e9F; };
+  depth["sky"] = static_cast<double>(std::erase_if(image.pixels, std::not_fn(is_surface))) / all;
   if (image.pixels.empty()) return depth;
   depth["least"] = std::ranges::min(image.pixels);
   depth["greatest"] = std::ranges::max(image.pixels);
