@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# Python would load the system's, which may be too old for what we build.
+find_file(cxx_runtime libstdc++.so.6 PATHS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH NO_CACHE REQUIRED)
+
 add_subdirectory(support)
 add_subdirectory(core)
 add_subdirectory(io)

@@ -14,6 +14,7 @@ set(environment
   "TYNDALL_COMPILER=${CMAKE_CXX_COMPILER}"
   "TYNDALL_PRELOAD=$<TARGET_FILE:tyndall_openfx_preload>"
   "TYNDALL_PROGRAM=$<TARGET_FILE:tyndall>"
+  "TYNDALL_RUNTIME=${cxx_runtime}"
   "TYNDALL_UNSEALED=$<TARGET_FILE:tyndall_openfx_module>")
 foreach(part bundle controls cuda overlay pixels)
   add_test(NAME openfx.${part}

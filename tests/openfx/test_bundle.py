@@ -120,7 +120,8 @@ def test_a_moved_bundle_renders_among_rivals_and_starts_no_thread(bundle, rivals
 
 
 def test_the_same_plug_in_unsealed_falls_into_the_traps(rivals, shot):
-    assert -run_host(UNSEALED, rivals[:1]).returncode in (signal.SIGILL, signal.SIGTRAP)
+    done = run_host(UNSEALED, rivals[:1], runtime=[os.environ["TYNDALL_RUNTIME"]])
+    assert -done.returncode in (signal.SIGILL, signal.SIGTRAP)
 
 
 @pytest.mark.skipif(not OLD_RUNTIME[0].exists(), reason="this is not Debian 12")
