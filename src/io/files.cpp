@@ -64,7 +64,7 @@ std::string read_text_file(const fs::path& path) {
   std::ostringstream bytes;
   bytes << std::ifstream(path, std::ios::binary).rdbuf();
   std::string text = bytes.str();
-  if (text.find('\0') != std::string::npos) {
+  if (text.contains('\0')) {
     throw Error(fmt::format("{} is UTF-16, or not text at all; save it as UTF-8", path.string()));
   }
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";

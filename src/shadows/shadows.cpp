@@ -271,6 +271,7 @@ std::vector<Light> Shadows::cast(const Scene& scene, const Light& light, const C
 std::vector<SharedLayers> Shadows::finish() {
   cache_ = used_;
   std::vector<SharedLayers> owners;
+  owners.reserve(used_.maps.size());
   for (const auto& [key, layers] : used_.maps) owners.push_back(layers);
   return owners;
 }

@@ -236,7 +236,7 @@ std::string refusal(const Scene& scene, const Job& job, Picture output = {kSide,
 }
 
 testing::AssertionResult mentions(const std::string& message, const std::string& word) {
-  return testing::AssertionResult(message.find(word) != std::string::npos) << message;
+  return testing::AssertionResult(message.contains(word)) << message;
 }
 
 class BadJob : public testing::Test {

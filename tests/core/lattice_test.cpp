@@ -89,7 +89,7 @@ TEST_P(Lattice, AddsColouredLightsAndKeepsSamples) {
   furnish();
   Picture gobo = paint(16, 16, 3, [](int x, int y) { return (x + y) / 30.; });
   for (int y = 0; y < 16; ++y) gobo.at(y, 5, 2) = 3;
-  Light& second = scene.lights.emplace_back(Light(light()));
+  Light& second = scene.lights.emplace_back(light());
   second.matrix = look_at({4, 5, -6}, {0, -1, -6});
   second.color = {1, 0.5, 0.1};
   second.cookie.image = gobo.view();

@@ -70,7 +70,7 @@ TEST_P(Layering, ARegionIsACropOfEveryLayer) {
   job.region = {5, 2, 13, 11};
   const Layered got = layers({"key"});
   const auto cropped = [&](Picture picture) {
-    for (int i = 0; i < static_cast<int>(picture.values.size()); ++i) {
+    for (int i = 0; i < std::ssize(picture.values); ++i) {
       const int pixel = i / picture.channels;
       if (!job.region.contains(pixel % picture.width, pixel / picture.width)) picture.values[i] = -1;
     }

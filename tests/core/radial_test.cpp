@@ -1,6 +1,7 @@
 // Screen-space rays: the literal sum against its formula, the fans against the literal sum, and each control.
 #include <algorithm>
 #include <limits>
+#include <numbers>
 
 #include "stage.h"
 #include "tyndall/error.h"
@@ -145,7 +146,7 @@ TEST_P(Rays, ParallelOnesHaveTheirDirectionAndLength) {
   set_plate(spot(40, 80, 4));
   rays.origin = RayOrigin::direction;
   rays.angle = 45;
-  rays.length = 0.25 * std::sqrt(2);
+  rays.length = 0.25 * std::numbers::sqrt2;
   const Picture light = render();
   EXPECT_GT(light.at(75, 45), 0.01);
   for (const float dark : {light.at(86, 34), light.at(30, 90), light.at(55, 95), light.at(25, 65)})

@@ -84,7 +84,7 @@ TEST_F(Controls, BillboardsAreReadWithTheirStripes) {
 
 TEST_F(Controls, BadBillboardsAreNamed) {
   const auto says = [](const std::string& assignment, const char* words) {
-    return load_error({assignment}).find(words) != std::string::npos;
+    return load_error({assignment}).contains(words);
   };
   EXPECT_TRUE(says("billboards.light=moon", "billboards.light: no light or group is named \"moon\""));
   EXPECT_TRUE(says("billboards.stripes.file=none.exr", "billboards.stripes.file: "));

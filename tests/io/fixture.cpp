@@ -86,7 +86,7 @@ void truncate_to_half(const fs::path& path) { fs::resize_file(path, fs::file_siz
 std::vector<std::string> folder_listing() {
   std::vector<std::string> names;
   for (const auto& entry : fs::directory_iterator(".")) names.push_back(entry.path().filename());
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   return names;
 }
 
@@ -216,7 +216,8 @@ float gathered(double d) { return static_cast<float>((1 - std::exp(-0.1 * d)) / 
 
 Outcome run_tyndall(const std::string& arguments, const std::string& prefix) {
   const std::string command = prefix + " \"" TYNDALL_PROGRAM "\" " + arguments + " >stdout 2>stderr";
-  const int status = std::system(command.c_str());  // NOLINT(concurrency-mt-unsafe): tests run on one thread.
+  // NOLINTNEXTLINE(bugprone-command-processor, concurrency-mt-unsafe): as a user would, and on one thread.
+  const int status = std::system(command.c_str());
   Outcome outcome = {WEXITSTATUS(status), read_text("stdout"), read_text("stderr")};
   fs::remove("stdout");
   fs::remove("stderr");

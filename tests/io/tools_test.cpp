@@ -45,7 +45,7 @@ TEST_F(Tools, InitGivesTheSameShaftAtAnyScaleWithOrWithoutACamera) {
     write_exr(name, {{"Y", 0.1F}, {"Z", 10 * scale}}, scale == 1 ? Attributes() : karma(scale));
     const Outcome outcome = run_tyndall("init '" + name + "' -o shots/new.toml --force");
     ASSERT_EQ(outcome.status, 0) << outcome.err;
-    EXPECT_EQ(outcome.err.find("has no camera") != std::string::npos, scale == 1);
+    EXPECT_EQ(outcome.err.contains("has no camera"), scale == 1);
     ASSERT_EQ(run_tyndall("render shots/new.toml -o out.exr").err, "");
     const Image picture = read_color("out.exr");
     EXPECT_GT(picture.view().at(22, 15)[1], 0.2F) << scale;

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 
@@ -115,7 +116,7 @@ Conversion convert_primaries(const Primaries& from, const Primaries& to) {
         float* pixel = image.at(x, y);
         Imath::V3f color;
         matrix.multDirMatrix(Imath::V3f(pixel[0], pixel[1], pixel[2]), color);
-        for (int c = 0; c < 3; ++c) pixel[c] = color[c];
+        std::ranges::copy(std::array{color.x, color.y, color.z}, pixel);
       }
     }
   };

@@ -83,7 +83,8 @@ void thin_out(std::vector<Surface>& surfaces) {
 float median_depth(const std::vector<Surface>& surfaces) {
   float covered = 0;
   for (const Surface& surface : surfaces) {
-    if ((covered += surface.weight) >= 0.5F) return surface.depth;
+    covered += surface.weight;
+    if (covered >= 0.5F) return surface.depth;
   }
   return kSky;
 }
@@ -106,8 +107,8 @@ class Band {
     const Imath::V2i corner(part.frame.data_window.x, part.frame.data_window.y + first_row);
     buffer.insertSampleCountSlice(Imf::Slice::Make(Imf::UINT, counts_.data(), corner, width_, rows));
     for (std::size_t c = 0; c < names_.size(); ++c) {
-      const Imf::Slice flat = Imf::Slice::Make(Imf::FLOAT, &starts_[c * counts_.size()], corner, width_, rows,
-                                               sizeof(float*), sizeof(float*) * width_);
+      const Imf::Slice flat = Imf::Slice::Make(Imf::FLOAT, static_cast<void*>(&starts_[c * counts_.size()]), corner,
+                                               width_, rows, sizeof(float*), sizeof(float*) * width_);
       // With no alpha, every sample is opaque.
       buffer.insert(names_[c], Imf::DeepSlice(Imf::FLOAT, flat.base, flat.xStride, flat.yStride, sizeof(float), 1, 1,
                                               c == alpha ? 1 : 0));
@@ -150,7 +151,7 @@ class Band {
       return *reading_.slices[slice].target.at(x, first_row_ + y);
     };
     order.resize(counts_[pixel]);
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0U);
     std::erase_if(order, [&](unsigned i) { return std::isnan(value(front, i)); });
     std::ranges::sort(order, {}, [&](unsigned i) { return value(front, i); });
 

@@ -38,6 +38,7 @@ class MutedStderr {
     if (users++ > 0) return;
     saved = dup(STDERR_FILENO);
     const int null = open("/dev/null", O_WRONLY);
+    if (null < 0) return;
     dup2(null, STDERR_FILENO);
     close(null);
   }

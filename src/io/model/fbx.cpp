@@ -104,7 +104,7 @@ class Fbx {
     for (const FbxRecord& object : file_["Objects"].children) {
       if (object.name == "AnimationStack") takes.push_back(&object);
     }
-    std::stable_partition(takes.begin(), takes.end(), is_own_action);
+    std::ranges::stable_partition(takes, is_own_action);
     for (const FbxRecord* take : takes) {
       if (blender_ && name_of(*take).contains('|')) {
         contents_.note(

@@ -305,7 +305,7 @@ std::optional<fs::path> find_file(const Contents& contents, const std::string& w
     std::ranges::replace(name, '\\', '/');
     // A path from another machine may still end as ours does, so its folders are dropped one by one.
     for (std::size_t start = 0; start != std::string::npos;) {
-      const fs::path path = contents.path().parent_path() / name.substr(start);
+      fs::path path = contents.path().parent_path() / name.substr(start);
       if (std::error_code ignored; fs::is_regular_file(path, ignored)) return path;
       start = name.find_first_not_of('/', name.find('/', start));
     }

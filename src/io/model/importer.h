@@ -64,7 +64,7 @@ std::string_view slice(std::string_view bytes, std::size_t offset, std::size_t s
 template <class T>
 T load(std::string_view bytes, std::size_t offset) {
   T value{};
-  std::memcpy(&value, slice(bytes, offset, sizeof(T)).data(), sizeof(T));
+  slice(bytes, offset, sizeof(T)).copy(reinterpret_cast<char*>(&value), sizeof(T));
   return value;
 }
 

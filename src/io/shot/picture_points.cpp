@@ -92,6 +92,7 @@ const Card& opening_of(const ShotFile& shot, const std::string& prefix, const Ai
   }
   if (openings.empty()) throw InvalidParameter(prefix + "corner", "is that of an opening; add an [[opening]]");
   std::vector<std::string> names;
+  names.reserve(shot.openings.size());
   for (const SheetSource& opening : shot.openings) names.push_back(fmt::format("\"{}\"", opening.name));
   throw InvalidParameter(prefix + "opening", "must be the name of an opening; theirs are " + join(names));
 }

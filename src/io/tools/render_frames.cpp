@@ -52,6 +52,7 @@ bool exists_whole(const fs::path& path) {
 
 std::vector<fs::path> outputs_at(const Batch& batch, std::optional<int> frame) {
   std::vector<fs::path> paths;
+  paths.reserve(batch.outputs.size());
   for (const fs::path& output : batch.outputs) paths.push_back(at_frame(output, frame));
   return paths;
 }

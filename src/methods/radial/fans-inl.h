@@ -147,6 +147,7 @@ TYNDALL_FN void look_up(const RaySum& sum, const Fan& fan, const PixelRay& ray, 
 TYNDALL_FN Float4 take_taps(const RaySum& sum, const PixelRay& ray) {
   Float4 result = no_light();
   double weight = sum.taps.weight;
+  // NOLINTNEXTLINE(bugprone-float-loop-counter): the weight only ends the loop early.
   for (int i = 0; i < sum.taps.count && weight > 1e-25; ++i, weight *= sum.taps.decay) {
     const float t = sum.taps.first + static_cast<float>(i) * sum.taps.step;
     const Float4 tap = bilinear(sum.picture, ray.at[0] + t * ray.reach[0], ray.at[1] + t * ray.reach[1]);
