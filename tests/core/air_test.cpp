@@ -113,33 +113,33 @@ TEST_P(Air, ASphereClearsOnlyEarlierVolumes) {
   expect_air([&] { std::swap(scene.volumes[0], scene.volumes[1]); });
 }
 
-TEST_P(Air, ACloudOutOfViewDimsASpotButNotASun) {
+// Out of view, and with an optical depth of 0.9 from top to bottom.
+Volume cloud_overhead() {
   Volume cloud;
   cloud.center = {0, 13, -5};
   cloud.size = {30, 4, 30};
   cloud.softness = 0.5;
   cloud.density = 3;
+  return cloud;
+}
+
+TEST_P(Air, ACloudOutOfViewDimsASpotButNotASun) {
   for (const LightType type : {LightType::spot, LightType::sun}) {
     set_spot({0, 30, -5}, {0, 0, -5}, 5).type = type;
     light().shadow = open_sky();
     scene.volumes.clear();
     const double clear = render_thinned().centre();
-    scene.volumes = {cloud};
+    scene.volumes = {cloud_overhead()};
     EXPECT_TRUE(is_close(render_thinned().centre(), type == LightType::sun ? clear : clear * std::exp(-0.9)));
   }
 }
 
 TEST_P(Air, DimsASunAsFarAsItsAirDepth) {
-  Volume cloud;
-  cloud.center = {0, 13, -5};
-  cloud.size = {30, 4, 30};
-  cloud.softness = 0.5;
-  cloud.density = 3;
   set_spot({0, 30, -5}, {0, 0, -5}, 5).type = LightType::sun;
   const double clear = render_thinned().centre();
   light().air_depth = 5;
   EXPECT_TRUE(is_close(render_thinned().centre(), clear * std::exp(-0.5)));
-  scene.volumes = {cloud};
+  scene.volumes = {cloud_overhead()};
   EXPECT_TRUE(is_close(render_thinned().centre(), clear * std::exp(-0.5)));
   light().air_depth = 20;
   EXPECT_TRUE(is_close(render_thinned().centre(), clear * std::exp(-2 - 0.9)));
