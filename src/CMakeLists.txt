@@ -48,7 +48,7 @@ set_source_files_properties(${kernels} render/viewpoint.cpp PROPERTIES SKIP_UNIT
 # The lane types wrap vectors in structs, which rules out the targets whose vectors have no size.
 target_compile_definitions(tyndall_core PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)>")
-# The last resort is one lane, as Highway's emulated vectors take longer to compile than all the real ones together.
+# The last resort is one lane, as Highway's emulated vectors are several times the code, and slow to compile.
 target_compile_definitions(tyndall_core PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:HWY_BROKEN_EMU128=1>")
 target_compile_options(tyndall_core PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=fast;-fno-math-errno>")
 
