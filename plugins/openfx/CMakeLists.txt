@@ -1,15 +1,19 @@
 find_package(fmt REQUIRED)
+find_package(hwy CONFIG REQUIRED)
 find_package(Imath REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 
 # The plug-in as it is linked, with the system's libraries.
-add_library(tyndall_openfx_module MODULE codec.cpp host_threads.cpp pixels.cpp render.cpp
+add_library(tyndall_openfx_module MODULE codec.cpp halves.cpp host_threads.cpp pixels.cpp render.cpp
   $<TARGET_OBJECTS:tyndall_ocio_module>)
 target_compile_definitions(tyndall_openfx_module PRIVATE TYNDALL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tyndall_openfx_module
-  PRIVATE tyndall_io tyndall_opencolorio fmt::fmt Imath::Imath JPEG::JPEG PNG::PNG TBB::tbb ${CMAKE_DL_LIBS})
+  PRIVATE tyndall_io tyndall_opencolorio fmt::fmt hwy::hwy Imath::Imath JPEG::JPEG PNG::PNG TBB::tbb ${CMAKE_DL_LIBS})
+# It includes itself for each instruction set.
+target_include_directories(tyndall_openfx_module PRIVATE .)
+set_source_files_properties(halves.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_text_sources(tyndall_openfx_module clips.cpp controls.cpp host.cpp node_shot.cpp overlay.cpp panel.cpp plugin.cpp)
 # It is never unloaded, since TBB leaves destructors with the host's threads.
 target_link_options(tyndall_openfx_module PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"

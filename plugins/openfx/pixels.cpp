@@ -1,7 +1,5 @@
 #include "pixels.h"
 
-#include <Imath/half.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -11,6 +9,7 @@
 #include <limits>
 
 #include "backends/cuda/gpu.h"
+#include "halves.h"
 #include "io/threads.h"
 
 namespace tyndall::ofx {
@@ -33,27 +32,56 @@ void with_type(Sample sample, Visit visit) {
 }
 
 template <class T>
-void read_row(const T* from, int stride, int width, int channels, float* to) {
-  if (stride == channels) {
+void read_row(const T* from, int stride, const MutableImageView& row) {
+  const int width = row.width;
+  const int channels = row.channels;
+  float* const to = row.data;
+  if (stride != channels) {
+    for (int c = 0; c < channels; ++c) {
+      for (int x = 0; x < width; ++x)
+        to[x * channels + c] = static_cast<float>(from[x * stride + std::min(c, stride - 1)]) / kWhite<T>;
+    }
+  } else if constexpr (std::is_same_v<T, Imath::half>) {
+    widen(from, width * channels, to);
+  } else {
     for (int i = 0; i < width * channels; ++i) to[i] = static_cast<float>(from[i]) / kWhite<T>;
-    return;
-  }
-  for (int x = 0; x < width; ++x) {
-    for (int c = 0; c < channels; ++c)
-      to[x * channels + c] = static_cast<float>(from[x * stride + std::min(c, stride - 1)]) / kWhite<T>;
   }
 }
 
+// What each code of an opaque pixel decodes to.
+using Levels = std::array<std::array<float, 4>, 256>;
+
+Levels decoded_levels(const io::Conversion& decode) {
+  Levels levels{};
+  for (std::size_t code = 0; code < levels.size(); ++code) {
+    levels[code].fill(static_cast<float>(code) / kWhite<std::uint8_t>);
+    levels[code][3] = 1;
+  }
+  decode({levels.data()->data(), static_cast<int>(levels.size()), 1, 4});
+  return levels;
+}
+
+// Returns whether the row was opaque RGBA, as it must be for the result to stand.
+bool look_up_row(const std::uint8_t* from, const Levels& levels, int width, float* to) {
+  unsigned alphas = 255;
+  for (int i = 0; i < 4 * width; i += 4) {
+    const std::array pixel = {levels[from[i]][0], levels[from[i + 1]][0], levels[from[i + 2]][0], 1.F};
+    alphas &= from[i + 3];
+    std::memcpy(to + i, pixel.data(), sizeof(pixel));
+  }
+  return alphas == 255;
+}
+
+// Integers are whole codes already.
 template <class T>
-T stored(float value) {
+void write_row(const float* from, int count, T* to) {
   if constexpr (std::is_integral_v<T>) {
     // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative, and lround would be a call.
-    return static_cast<T>((value > 0 ? std::min(value, 1.F) : 0) * kWhite<T> + 0.5F);
+    for (int i = 0; i < count; ++i) to[i] = static_cast<T>(static_cast<int>(from[i] * kWhite<T> + 0.5F));
   } else if constexpr (std::is_same_v<T, float>) {
-    return value;
+    std::copy_n(from, count, to);
   } else {
-    // Bright light must not become infinite.
-    return T(std::isinf(value) ? value : std::clamp(value, -io::kHalfMax, io::kHalfMax));
+    narrow(from, count, to);
   }
 }
 
@@ -94,41 +122,36 @@ Pixels pixels_of(io::Image& image) {
           std::ptrdiff_t{4} * image.channels * image.width()};
 }
 
-void read_pixels(const Pixels& from, Channels channels, io::Image& image) {
+void read_pixels(const Pixels& from, Channels channels, const io::Conversion& decode, io::Image& image) {
   const Rect& window = image.frame.data_window;
   const Rect held = intersection(window, from.bounds);
   const MutableImageView to = image.mutable_view();
+  const bool by_table = from.sample == Sample::byte && from.channels == 4 && channels.count == 4;
+  const Levels levels = by_table ? decoded_levels(decode) : Levels{};
   io::for_each_band(to.height, [&](int first, int last) {
     if (held != window) std::fill(to.at(0, first), to.at(0, last), 0.F);
-    with_type(from.sample, [&]<class T>(T /*type*/) {
-      for (int y = std::max(window.y + first, held.y); y < std::min(window.y + last, held.y + held.height); ++y) {
-        read_row(reinterpret_cast<const T*>(from.at(held.x, y)) + channels.first, from.channels, held.width,
-                 channels.count, to.at(held.x - window.x, y - window.y));
-      }
-    });
+    for (int y = std::max(window.y + first, held.y); y < std::min(window.y + last, held.y + held.height); ++y) {
+      const std::byte* const source = from.at(held.x, y);
+      const MutableImageView row = to.crop({held.x - window.x, y - window.y, held.width, 1});
+      if (by_table && look_up_row(reinterpret_cast<const std::uint8_t*>(source), levels, row.width, row.data)) continue;
+      with_type(from.sample, [&]<class T>(T /*type*/) {
+        read_row(reinterpret_cast<const T*>(source) + channels.first, from.channels, row);
+      });
+      decode(row);
+    }
   });
 }
 
-void write_pixels(const io::Image& image, const Pixels& to) {
-  const Rect& window = image.frame.data_window;
-  const ImageView from = image.view();
-  io::for_each_band(from.height, [&](int first, int last) {
-    with_type(to.sample, [&]<class T>(T /*type*/) {
-      for (int y = first; y < last; ++y) {
-        std::transform(from.at(0, y), from.at(from.width, y), reinterpret_cast<T*>(to.at(window.x, window.y + y)),
-                       stored<T>);
-      }
-    });
+void write_pixels(const MutableImageView& row, const Pixels& to, int x, int y) {
+  with_type(to.sample, [&]<class T>(T /*type*/) {
+    write_row(row.data, row.width * row.channels, reinterpret_cast<T*>(to.at(x, y)));
   });
 }
 
 void copy_alpha(const ImageView& from, const MutableImageView& to) {
   static constexpr float kOpaque = 1;
   const bool has_alpha = from.channels == 4;
-  const ImageView alpha = has_alpha ? from : ImageView{&kOpaque, to.width, to.height, 1, 0, 0};
-  io::for_each_band(to.height, [&](int first, int last) {
-    io::copy_channel(io::rows_of(alpha, first, last), has_alpha ? 3 : 0, io::rows_of(to, first, last), 3);
-  });
+  io::copy_channel(has_alpha ? from : ImageView{&kOpaque, to.width, to.height, 1, 0, 0}, has_alpha ? 3 : 0, to, 3);
 }
 
 std::uint64_t digest_of(const ImageView& image) {

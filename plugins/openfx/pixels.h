@@ -39,12 +39,11 @@ struct Channels {
   int count = 1;
 };
 
-// The four below share out their rows through TBB.
-
-// Over `image`'s data window, which is black where there are no pixels. One channel stands for all.
-void read_pixels(const Pixels& from, Channels channels, io::Image& image);
-// Integers are taken to be whole codes already.
-void write_pixels(const io::Image& image, const Pixels& to);
+// Over `image`'s data window, which is black where there are no pixels. One channel stands for all. Each row is decoded
+// as it is read.
+void read_pixels(const Pixels& from, Channels channels, const io::Conversion& decode, io::Image& image);
+// One encoded row, which starts at (x, y).
+void write_pixels(const MutableImageView& row, const Pixels& to, int x, int y);
 // A picture that has none is opaque.
 void copy_alpha(const ImageView& from, const MutableImageView& to);
 // Changes with any of its pixels.

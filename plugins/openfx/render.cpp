@@ -47,6 +47,24 @@ struct Input {
   }
 };
 
+struct Mix {
+  bool blends;
+  float share;
+  bool inverts_mask;
+  bool over_source;  // or over black
+};
+
+void mix_row(const Mix& mix, const ImageView& source, const ImageView& mask, const MutableImageView& row) {
+  for (int x = 0; x < row.width; ++x) {
+    const float held = !mask.empty() && *mask.at(x, 0) > 0 ? std::min(*mask.at(x, 0), 1.F) : 0;
+    const float share = mask.empty() ? mix.share : mix.share * (mix.inverts_mask ? 1 - held : held);
+    for (int c = 0; c < 3 && share < 1; ++c) {
+      const float under = mix.over_source ? source.at(x, 0)[c] : 0;
+      row.at(x, 0)[c] = share > 0 ? under * (1 - share) + row.at(x, 0)[c] * share : under;
+    }
+  }
+}
+
 class Render {
  public:
   Render(Instance& instance, const Properties& arguments)
@@ -168,11 +186,12 @@ class Render {
       return;
     }
     shape(image, {input.window, input.window}, input.channels.count);
-    read_pixels(input.pixels, input.channels, image);
-    image.encoding.transfer = {input.curve};
-    io::decode_color(image);
-    if (input.is_depth && input.pixels.sample == Sample::half)
-      std::ranges::replace(image.pixels, io::kHalfMax, std::numeric_limits<float>::infinity());
+    const io::Conversion restore_sky = [](const MutableImageView& row) {
+      std::replace(row.data, row.at(row.width, 0), io::kHalfMax, std::numeric_limits<float>::infinity());
+    };
+    const bool loses_sky = input.is_depth && input.pixels.sample == Sample::half;
+    read_pixels(input.pixels, input.channels, loses_sky ? restore_sky : io::color_decoder({.transfer = {input.curve}}),
+                image);
     input.view = image.view();
   }
 
@@ -227,41 +246,34 @@ class Render {
       const MutableImageView target = (direct ? on_cpu : pixels_of(image)).view(all);
       report = space.renderer.render(scene, settings, target, job);
       if (report.cancelled) return report;
-      threads_.lend([&] {
-        if (target.channels == 4) copy_alpha(source.view.crop(job.region), target.crop(job.region));
-        if (blends()) blend(target.crop(job.region), job);
-        if (!direct) encode(image, source.curve, on_cpu);
-      });
+      threads_.lend([&] { finish(target.crop(job.region), job, direct ? nullptr : &on_cpu); });
     }
     if (on_gpu_) copy_with_gpu(stream_, on_cpu, output);
     return report;
   }
 
-  // Over the region, by the mask and the mix.
-  void blend(const MutableImageView& target, const Job& job) const {
-    const ImageView source = inputs_.at(kSource).view.crop(job.region);
-    const ImageView mask = inputs_.contains(kMask) ? inputs_.at(kMask).view.crop(job.region) : ImageView{};
-    const auto mix = static_cast<float>(values_.get<double>("output.mix"));
-    const bool inverts = values_.get<bool>("output.invert_mask");
-    const auto blend_at = [&](int x, int y) {
-      const float held = !mask.empty() && *mask.at(x, y) > 0 ? std::min(*mask.at(x, y), 1.F) : 0;
-      const float share = mask.empty() ? mix : mix * (inverts ? 1 - held : held);
-      for (int c = 0; c < 3 && share < 1; ++c) {
-        const float under = job.pass == Pass::composite ? source.at(x, y)[c] : 0;
-        target.at(x, y)[c] = share > 0 ? under * (1 - share) + target.at(x, y)[c] * share : under;
-      }
-    };
-    io::for_each_band(target.height, [&](int first, int last) {
+  // Gives the region its alpha and its blend, and writes it to any output that it is not in already. It goes a row at a
+  // time, within the cache.
+  void finish(const MutableImageView& picture, const Job& job, const Pixels* output) const {
+    const Input& source = inputs_.at(kSource);
+    const io::ColorEncoder encode = io::color_encoder({.bits = output_.sample == Sample::byte ? 8 : 16,
+                                                       .floating = output_.is_floating(),
+                                                       .transfer = {source.curve}});
+    const Mix mix{blends(), static_cast<float>(values_.get<double>("output.mix")),
+                  values_.get<bool>("output.invert_mask"), job.pass == Pass::composite};
+    const ImageView mask = inputs_.contains(kMask) ? inputs_.at(kMask).view : ImageView{};
+    const Rect shown = frame_.picture();
+    io::for_each_band(picture.height, [&](int first, int last) {
       for (int y = first; y < last; ++y) {
-        for (int x = 0; x < target.width; ++x) blend_at(x, y);
+        const Rect line{job.region.x, job.region.y + y, picture.width, 1};
+        const MutableImageView row = io::rows_of(picture, y, y + 1);
+        if (row.channels == 4) copy_alpha(source.view.crop(line), row);
+        if (mix.blends) mix_row(mix, source.view.crop(line), mask.empty() ? mask : mask.crop(line), row);
+        if (output == nullptr) continue;
+        encode(row, line.x - shown.x, line.y - shown.y);
+        write_pixels(row, *output, frame_.data_window.x + line.x, frame_.data_window.y + line.y);
       }
     });
-  }
-
-  static void encode(io::Image& image, io::Curve curve, const Pixels& output) {
-    io::encode_color(
-        image, {.bits = output.sample == Sample::byte ? 8 : 16, .floating = output.is_floating(), .transfer = {curve}});
-    write_pixels(image, output);
   }
 
   Instance& instance_;

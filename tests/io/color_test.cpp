@@ -81,6 +81,17 @@ TEST(Dither, LeavesEveryWholeCodeAlone) {
   }
 }
 
+TEST(Dither, RoundsEveryLevelToACodeBesideIt) {
+  for (const Curve curve : {Curve::srgb, Curve::rec709}) {
+    Image image(plain_frame(4096, 4), 3);
+    for (float level = 1e-5F; float& sample : image.pixels) sample = level *= 1.000234F;
+    Image exact = image;
+    encoder_for({curve})(exact.mutable_view());
+    encode_color(image, {Format::png, 8, false, {curve}});
+    EXPECT_THAT(image.pixels, testing::Pointwise(testing::FloatNear(0.99F / 255), exact.pixels));
+  }
+}
+
 TEST(Encoding, ClampsWhatAnIntegerCannotHold) {
   Image image = flat({NAN, -1, INFINITY});
   encode_color(image, kPng);

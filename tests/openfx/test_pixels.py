@@ -86,6 +86,22 @@ def test_half_images(host, effect):
     assert_lit_alike(pixels, command_line(write_shot(SHOTS[effect])), plate)
 
 
+def test_halves_keep_infinity_and_gain_none(host):
+    plate = np.ones_like(PLATE)
+    plate[:3] = np.array([np.inf, 1e9, -1e9])[:, None, None]
+    pixels = make_node(host, Source=plate).render(dtype=np.float16)
+    assert (pixels[:3] == np.array([np.inf, 65504, -65504])[:, None, None]).all()
+    np.testing.assert_array_equal(make_node(host, Source=pixels, output_mix=0.0).render(), pixels)
+
+
+def test_bytes_come_back_whether_opaque_or_not(host):
+    plate = np.uint8(255 * PLATE)
+    plate[..., 3] = 255
+    plate[::2, 5] = (10, 50, 90, 100)
+    node = make_node(host, Source=plate, output_mix=0.0)
+    np.testing.assert_array_equal(node.render(dtype=np.uint8), plate)
+
+
 @each_effect
 def test_bytes_are_srgb_and_dithered_as_a_png_is(host, effect):
     plate = np.round(255 * PLATE[..., :3] ** 0.45).astype(np.uint8)
