@@ -21,8 +21,10 @@ gtest_discover_tests(tyndall_gpu_tests DISCOVERY_TIMEOUT 60)
 
 add_executable(tyndall_control_tests
   air_test.cpp
+  billboard_placement_test.cpp
   billboard_test.cpp
   camera_test.cpp
+  dust_test.cpp
   edges_test.cpp
   haze_test.cpp
   lattice_test.cpp
