@@ -12,7 +12,6 @@ namespace {
 
 using Sides = std::vector<HalfSpace>;
 
-constexpr double kNominalTexel = 2. / 2048;  // of the light's picture
 constexpr int kMostCascades = 4;
 
 Sides operator+(Sides a, std::span<const HalfSpace> b) {
@@ -126,8 +125,8 @@ class Planner {
     if (box.empty()) return {};
 
     const double travel = std::exp2(std::ceil(std::log2(std::min(far_, 4 * sight_.typical))));
-    const double penumbra = picture_.parallel ? std::tan(light_.angle / 2 * kRadians) * travel
-                                              : light_.radius / length(middle - picture_.pose.position);
+    const double penumbra = picture_.parallel ? source_radius(light_) * travel
+                                              : source_radius(light_) / length(middle - picture_.pose.position);
     const double spread =
         std::min(extent(box), 1.5 * penumbra / length(picture_.window.right) + light_.soften * travel * kNominalTexel);
     const double margin = blur_ + 0.01 * extent(box) + spread;

@@ -49,7 +49,7 @@ struct Key {
 // Smaller sources on a sunflower's spiral, which together have the whole one's middle and spread.
 std::vector<Light> divide_source(const Light& light, int count) {
   const bool sun = light.type == LightType::sun;
-  const double radius = sun ? std::tan(light.angle / 2 * kRadians) : light.radius;
+  const double radius = source_radius(light);
   if (count == 1 || radius == 0) return {light};
   const Pose pose(light.matrix);
   std::vector<Double3> shifts(count);
@@ -192,7 +192,7 @@ void Shadows::add_zones(const Light& face, const Plan& plan, const Blockers& blo
   HalfSpace past_wall = plan.opening != nullptr ? plan.slab.front() : start;
   if (plan.opening != nullptr) past_wall.offset -= 0.15 * (length(plan.opening->across) + length(plan.opening->up));
   const bool copies_file = !face.shadow.image.empty() && blockers.files.empty();
-  const double blur = face.softness * (2. / 2048) * grid.width / (plan.zone.high[0] - plan.zone.low[0]);
+  const double blur = face.softness * kNominalTexel * grid.width / (plan.zone.high[0] - plan.zone.low[0]);
 
   Key key;
   key << grid.frustum << grid.width << grid.height << start << past_wall << blockers.meshes << blockers.estimate

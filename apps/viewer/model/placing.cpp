@@ -7,6 +7,7 @@
 
 #include "io/edit/values.h"
 #include "io/text.h"
+#include "optics/air.h"
 
 namespace tyndall::viewer {
 namespace {
@@ -95,8 +96,7 @@ std::string add_named(io::ShotText& text, const std::string& list, const std::st
 // The irradiance at which a beam that is a quarter of the view's depth across shows well.
 double fair_irradiance(const Stage& stage) {
   const Scene& scene = stage.shot.scene();
-  const double extinction = scene.medium.visibility ? 4 / *scene.medium.visibility : scene.medium.extinction;
-  const double share = extinction * stage.typical_depth / 4 * scene.look.brightness;
+  const double share = extinction_of(scene.medium) * stage.typical_depth / 4 * scene.look.brightness;
   return share > 0 ? 2.5 / share : 5;
 }
 
@@ -141,8 +141,6 @@ void place_light(io::ShotText& text, const Stage& stage, const std::string& item
     assign(".tilt", tilt);
   }
 }
-
-bool has_fixed_map(const Stage& stage, const std::string& item) { return stage.has(item + ".shadow.file"); }
 
 bool has_casters(const Stage& stage) {
   const io::ShotFile& file = stage.shot.file();

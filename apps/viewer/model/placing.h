@@ -19,11 +19,9 @@ double tidy(double number, int digits);
 // .chan file places gets a matrix, and what else that gave it.
 void place_light(io::ShotText& text, const Stage& stage, const std::string& item, Double3 from, Double3 to);
 
-// Whether its shadows are a picture that was rendered from one place.
-bool has_fixed_map(const Stage& stage, const std::string& item);
 // Whether the shot has meshes, cards, openings or mattes.
 bool has_casters(const Stage& stage);
-// Drops that picture, for shadows from the casters and, if wanted, from the camera's depth.
+// Drops its shadow file, for shadows from the casters and, if wanted, from the camera's depth.
 void drop_fixed_map(io::ShotText& text, const Stage& stage, const std::string& item, bool estimate);
 
 // Each returns the new item, which is in view and about as bright as the shot's other lights.
