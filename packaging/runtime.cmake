@@ -1,12 +1,12 @@
-# The compiler's own libraries are newer than those of the systems that run Tyndall, so an installation has its own. A
-# static copy would not do: the system's C++ libraries are handed our strings and throw to us, and must share one runtime.
+# An installation has its own copy of the compiler's libraries. A static one would not do: the system's C++ libraries are
+# handed our strings and throw to us, and must share one runtime.
+include("${PROJECT_SOURCE_DIR}/cmake/compiler_runtime.cmake")
 set(runtime tyndall/runtime)  # within lib
 
-foreach(library libstdc++.so.6 libgcc_s.so.1)
-  unset(file)
-  find_file(file ${library} PATHS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH NO_CACHE REQUIRED)
-  file(REAL_PATH "${file}" file)
-  install(FILES "${file}" DESTINATION lib/${runtime} RENAME ${library})
+foreach(library IN ITEMS "${cxx_runtime}" "${unwinder}")
+  cmake_path(GET library FILENAME name)
+  file(REAL_PATH "${library}" file)
+  install(FILES "${file}" DESTINATION lib/${runtime} RENAME ${name})
 endforeach()
 configure_file(runtime-notice.txt.in NOTICE @ONLY)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/NOTICE" DESTINATION lib/${runtime})

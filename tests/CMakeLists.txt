@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # Python would load the system's, which may be too old for what we build.
-find_file(cxx_runtime libstdc++.so.6 PATHS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH NO_CACHE REQUIRED)
+include("${PROJECT_SOURCE_DIR}/cmake/compiler_runtime.cmake")
 
 add_subdirectory(support)
 add_subdirectory(core)
