@@ -20,6 +20,15 @@ install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" DESTINATION share/doc/tyndall)
 install(FILES "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/CHANGELOG.md" "${PROJECT_SOURCE_DIR}/LICENSE"
   DESTINATION share/doc/tyndall)
 
+# The OpenFX bundle has its own.
+set(carried "${cxx_runtime}" "${unwinder}" CLI.hpp)
+if(TYNDALL_VIEWER)
+  list(APPEND carried libimgui.a)
+endif()
+include(licences.cmake)
+copy_licences("${CMAKE_CURRENT_BINARY_DIR}/licences" ${carried})
+install(DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/licences" DESTINATION share/doc/tyndall)
+
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_PACKAGE_NAME tyndall)

@@ -36,7 +36,7 @@ set(binary "${bundle}/Contents/${architecture}/Tyndall.ofx")
 add_custom_command(OUTPUT "${binary}"
   COMMAND "${CMAKE_COMMAND}" "-DPLUGIN=$<TARGET_FILE:tyndall_openfx_module>" "-DSEAL=$<TARGET_FILE:tyndall_seal>"
     "-DBUNDLE=${bundle}" "-DBINARY=${binary}" -P "${CMAKE_CURRENT_SOURCE_DIR}/bundle/make_bundle.cmake"
-  DEPENDS tyndall_openfx_module tyndall_seal bundle/make_bundle.cmake
+  DEPENDS tyndall_openfx_module tyndall_seal bundle/make_bundle.cmake "${PROJECT_SOURCE_DIR}/packaging/licences.cmake"
   COMMENT "Making Tyndall.ofx.bundle" VERBATIM)
 add_custom_target(tyndall_openfx ALL DEPENDS "${binary}")
 set_target_properties(tyndall_openfx PROPERTIES BUNDLE_FOLDER "${bundle}")

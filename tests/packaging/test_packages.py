@@ -83,6 +83,18 @@ def test_holds_the_examples_the_manual_and_the_completions(prefix):
         assert (prefix / "share" / file).read_text() == run(prefix / "bin/tyndall", *command)
 
 
+def test_holds_the_licence_of_each_library_that_it_carries(prefix):
+    carriers = {prefix / "lib/tyndall/runtime": prefix / "share/doc/tyndall/licences"}
+    for contents in prefix.glob("lib/OFX/Plugins/*/Contents"):
+        carriers[contents / "Libraries"] = contents / "Resources/licences"
+    for libraries, licences in carriers.items():
+        index = dict(re.findall(r"^(\S+): (.+)", (licences / "INDEX").read_text(), re.MULTILINE))
+        assert {file.name.replace("tyndall_", "") for file in libraries.glob("lib*")} < set(index)
+        assert [name for files in index.values() for name in files.split() if not (licences / name).is_file()] == []
+        runtime = "".join((licences / name).read_text() for name in index["libstdc++.so.6"].split())
+        assert "GCC RUNTIME LIBRARY EXCEPTION" in runtime and "TERMS AND CONDITIONS" in runtime
+
+
 @pytest.mark.skipif(not HAS_VIEWER, reason="built without the viewer")
 def test_holds_the_viewer(prefix, alone):
     assert "shot" in alone(prefix / "bin/tyndall", "view", "--help").lower()

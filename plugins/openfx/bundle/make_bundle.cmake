@@ -6,3 +6,7 @@ file(GET_RUNTIME_DEPENDENCIES MODULES "${PLUGIN}" RESOLVED_DEPENDENCIES_VAR libr
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|mvec|dl|rt|pthread|gcc_s)[.]so")
 file(REMOVE_RECURSE "${BUNDLE}")
 execute_process(COMMAND "${SEAL}" "${PLUGIN}" "${BINARY}" ${libraries} COMMAND_ERROR_IS_FATAL ANY)
+
+include("${CMAKE_CURRENT_LIST_DIR}/../../../packaging/licences.cmake")
+copy_licences("${BUNDLE}/Contents/Resources/licences" ${libraries})
+file(COPY_FILE "${CMAKE_CURRENT_LIST_DIR}/../../../LICENSE" "${BUNDLE}/Contents/Resources/LICENSE")
