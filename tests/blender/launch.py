@@ -15,7 +15,7 @@ HERE = Path(__file__).resolve().parent
 START = """
 import bpy, os, runpy, sys
 zip, packages, *sys.argv = sys.argv[sys.argv.index("--") + 1:]
-sys.path += [os.getcwd(), packages]
+sys.path += [os.getcwd(), os.path.abspath("../docs"), packages]
 sys.dont_write_bytecode = True
 bpy.ops.preferences.addon_install(filepath=zip)
 bpy.ops.preferences.addon_enable(module="tyndall_blender")

@@ -7,6 +7,7 @@ from pathlib import Path
 import bpy
 import pytest
 import scenes
+from pages import blocks
 from tyndall_blender import jobs
 from tyndall_blender.messages import PROGRESS
 
@@ -124,6 +125,19 @@ def test_faults_are_named(scene, folder, preferences):
     scene.tyndall.folder = str(folder / "tyndall.log")
     with pytest.raises(RuntimeError, match="File exists"):
         bpy.ops.tyndall.export_shot()
+
+
+@pytest.mark.skipif(not bpy.app.binary_path, reason="the Python module has no command")
+def test_the_manuals_command_renders_the_light(scene, tmp_path):
+    scene.frame_end = 1
+    scene.render.filepath, scene.render.image_settings.file_format = "//frame", "OPEN_EXR"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "set.blend"))
+    # In place of the tick in the preferences.
+    blender = 'blender() { "$0" --addons tyndall_blender "$@"; }\n'
+    subprocess.run(
+        ["bash", "-ec", blender + blocks("blender.md", "sh")[0], bpy.app.binary_path], cwd=tmp_path, check=True
+    )
+    assert max(scenes.pixels(tmp_path / "frame0001.exr")) > 0.01  # The plate is black.
 
 
 @pytest.mark.slow

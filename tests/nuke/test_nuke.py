@@ -11,6 +11,7 @@ import pytest
 import tomllib
 import tyndall_nuke
 from ofx_host import Host
+from pages import blocks
 from pictures import HEIGHT, WIDTH, assert_lit_alike, command_line, make_set, write_exr
 
 PLATE, DEPTH = make_set()
@@ -155,6 +156,13 @@ def test_a_mesh_casts_the_shadows_and_can_stand_in_for_the_plate():
     bare = command_line("shot.toml", "light.shadow.casters=false", options=["--frames", 1])
     assert shadowed.shape[:2] == (64, 96)
     assert 0.1 < shadowed.sum() / bare.sum() < 0.9
+
+
+def test_the_manuals_script_makes_a_node_and_a_shot_alike():
+    read("plate.%04d.exr"), camera(), light()
+    names = {"nuke": nuke}
+    exec(blocks("nuke.md", "python")[-1], names)
+    assert_lit_alike(nuke.render(names["nodes"][-1], 2), frame_of("shot.toml", 2), PLATE, 1e-3)
 
 
 def test_an_earlier_shot_is_replaced_only_if_the_user_agrees():

@@ -4,7 +4,7 @@ function(add_python_test name)
   add_test(NAME Python.${name} COMMAND "${Python_EXECUTABLE}" -B -m pytest -q -rs -p no:cacheprovider
     "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
   set_tests_properties(Python.${name} PROPERTIES ENVIRONMENT
-    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;LD_PRELOAD=${cxx_runtime};TYNDALL_PROGRAM=$<TARGET_FILE:tyndall>")
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/tests/docs;LD_PRELOAD=${cxx_runtime};TYNDALL_PROGRAM=$<TARGET_FILE:tyndall>")
 endfunction()
 
 foreach(name arrays command_line files gpu install keys threads types)

@@ -1,14 +1,13 @@
 """The built package, with its stubs, under mypy; and the manual's examples."""
 
-import re
 import subprocess
 import sys
 from pathlib import Path
 
 import tyndall
+from pages import ROOT, blocks
 
-ROOT = Path(__file__).parents[2]
-EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+EXAMPLES = "\n".join(code for code in blocks("python.md", "python") if "torch" not in code)
 
 # Strict mypy fails on an `ignore` that hides no error.
 SLIPS = """
@@ -21,7 +20,7 @@ shot.render(device="gpu")  # type: ignore[call-overload]
 
 
 def test_the_stubs_pass_the_manual_and_catch_slips(tmp_path):
-    (tmp_path / "user.py").write_text("\n".join(code for code in EXAMPLES if "torch" not in code) + SLIPS)
+    (tmp_path / "user.py").write_text(EXAMPLES + SLIPS)
     package = Path(tyndall.__file__).parent
     subprocess.run([sys.executable, "-m", "mypy", "--strict", "user.py", package], cwd=tmp_path, check=True)
 
@@ -34,5 +33,5 @@ def test_the_stubs_have_the_docstrings():
 def test_the_manual_runs(tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(code for code in EXAMPLES if "torch" not in code), {})
+    exec(EXAMPLES, {})
     assert (tmp_path / "nave.png").exists()
