@@ -15,19 +15,24 @@
 #include "io/farm/process.h"
 #include "io/tools/check.h"
 #include "io/tools/check_picture.h"
+#include "io/tools/check_placement.h"
 #include "io/tools/meter.h"
 #include "io/tools/wedge.h"
 
 namespace tyndall::cli {
 namespace {
 
-void wedge(const ShotOptions& options, bool with_verdicts) {
+std::vector<std::string> verdicts_on(const io::Shot& shot) {
+  return io::judge(shot.scene(), io::judge_placement(shot));
+}
+
+std::vector<std::filesystem::path> wedge(const ShotOptions& options, bool with_verdicts) {
   Warnings warnings;
-  io::render_wedge(options.path, options.overrides, options.wedges, options.batch.job, options.batch.outputs,
-                   [&](const std::string& label, const io::Shot& shot, const Report& report) {
-                     warnings.print(shot.warnings(report));
-                     if (with_verdicts) fmt::print("{}\n  {}\n", label, fmt::join(io::judge(shot.scene()), "\n  "));
-                   });
+  return io::render_wedge(options.path, options.overrides, options.wedges, options.batch.job, options.batch.outputs,
+                          [&](const std::string& label, const io::Shot& shot, const Report& report) {
+                            warnings.print(shot.warnings(report));
+                            if (with_verdicts) fmt::print("{}\n  {}\n", label, fmt::join(verdicts_on(shot), "\n  "));
+                          });
 }
 
 bool render_source(const io::ShotSource& source, const io::Batch& batch) {
@@ -68,13 +73,18 @@ void check(ShotOptions options) {
   // What is checked is the depth pass and the camera, which the radial method may leave unread.
   options.overrides.push_back({"render.method=epipolar", "check"});
   if (options.wedges.empty()) {
-    const io::Shot shot(options.path, Pass::light, options.overrides);
-    io::check_outputs(outputs, shot.inputs());
+    const io::ShotSource source(options.path, options.overrides);
+    const io::Shot shot(source, Pass::light);
+    outputs = io::outputs_at(outputs, source.first_frame());
+    io::Originals originals;
+    originals.add(source.named_files());
+    originals.add(shot.inputs());
+    io::check_outputs(outputs, originals);
     Warnings().print(shot.warnings({}));
-    fmt::print("{}\n", fmt::join(io::judge(shot.scene()), "\n"));
-    io::write_outputs(outputs, io::check_picture(shot.scene()));
+    fmt::print("{}\n", fmt::join(verdicts_on(shot), "\n"));
+    io::write_outputs(outputs, io::check_picture(shot));
   } else {
-    wedge(options, true);
+    outputs = wedge(options, true);
   }
   fmt::print("picture: {}\n", outputs.front().string());
 }

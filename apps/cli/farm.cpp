@@ -70,6 +70,7 @@ bool farm(const ShotOptions& shot, const FarmOptions& options) {
   const bool slurm = options.openjd.empty();
   if (!slurm) io::check_template_path(options.openjd);
   io::FarmPlan plan(shot.path, shot.overrides, shot.batch, options.jobs);
+  if (!slurm) plan.protect_from(options.openjd);
   Warnings().print(plan.warnings());
   if (const std::size_t done = plan.frames().size() - plan.missing().size(); done > 0) {
     fmt::print("there already: {}\n", counted(done, "frame"));

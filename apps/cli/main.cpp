@@ -1,13 +1,18 @@
 // The command line: options in, one message out for any failure.
 #include <fmt/format.h>
 
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
 #include <new>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 #include "commands.h"
 #include "console.h"
+#include "io/files.h"
 #include "io/shot/reference_page.h"
 #include "io/text.h"
 #include "io/threads.h"
@@ -87,7 +92,11 @@ int run(int argc, char** argv) {
   if (argc > 1 && std::string_view(argv[1]) == "view") view(argv + 1);
   Arguments arguments;
   if (const std::optional<int> code = parse(argc, argv, arguments)) return *code;
-  return dispatch(arguments) ? 0 : kFailure;
+  // A limit on a file's size is then an error to report, as a full disk is.
+  std::signal(SIGXFSZ, SIG_IGN);
+  const bool succeeded = dispatch(arguments);
+  if (std::fflush(stdout) != 0) io::fail_to_write("the standard output", std::generic_category().message(errno));
+  return succeeded ? 0 : kFailure;
 }
 
 int report(const char* message) {

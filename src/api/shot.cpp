@@ -288,8 +288,8 @@ ShotFrame Shot::load(Pass pass, std::optional<int> frame) {
     state.cache.lent[name] = {pixels.view};
     lent.push_back(pixels);
   }
-  state.last = std::make_shared<ShotFrame::Contents>(
-      ShotFrame::Contents{io::Shot(source, pass, frame, state.cache), pass, frame, state.notes, std::move(lent)});
+  state.last = std::make_shared<ShotFrame::Contents>(ShotFrame::Contents{
+      io::Shot(source, pass, frame, state.cache), pass, frame, state.notes, std::move(lent), source.named_files()});
   state.inputs = {state.last->shot.inputs(), start};
   state.cached_pass = pass;
   return ShotFrame(state.last);

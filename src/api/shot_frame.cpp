@@ -28,8 +28,11 @@ Report ShotFrame::save(Renderer& renderer, const std::vector<std::filesystem::pa
   }
   std::vector<std::filesystem::path> targets(files.size());
   std::ranges::transform(files, targets.begin(),
-                         [&](const auto& file) { return io::at_frame(file, contents_->frame); });
-  io::check_outputs(targets, shot.inputs());
+                         [&](const auto& file) { return io::output_at(file, contents_->frame); });
+  io::Originals originals;
+  originals.add(contents_->named_files);
+  originals.add(shot.inputs());
+  io::check_outputs(targets, originals);
   if (!layers.empty() && std::ranges::count(targets, io::Format::exr, io::format_of) == 0)
     throw Error("only an EXR holds layers; write one");
 

@@ -15,6 +15,7 @@ struct ShotFrame::Contents {
   std::optional<int> frame;
   std::vector<std::string> notes;  // beside the shot's own
   std::vector<LentPixels> lent;
+  std::vector<std::filesystem::path> named_files;
 };
 
 }  // namespace tyndall

@@ -11,6 +11,7 @@ add_library(tyndall_io STATIC
   image/codec.cpp
   image/color.cpp
   image/color_space.cpp
+  image/exr_claims.cpp
   image/exr_deep.cpp
   image/exr_reader.cpp
   image/exr_writer.cpp
@@ -27,6 +28,7 @@ add_library(tyndall_io STATIC
   shot/set.cpp
   tools/check.cpp
   tools/check_picture.cpp
+  tools/check_placement.cpp
   tools/meter.cpp
   tools/render_frames.cpp
   tools/sheet.cpp
@@ -36,16 +38,19 @@ target_include_directories(tyndall_io PUBLIC "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(tyndall_io
   PUBLIC tyndall_shadows
   PRIVATE assimp::assimp ZLIB::ZLIB
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json OpenEXR::OpenEXR TBB::tbb tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS}
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json OpenEXR::OpenEXR OpenEXR::OpenEXRCore TBB::tbb
+  PRIVATE tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS}
 )
 add_text_sources(tyndall_io
   camera/header_camera.cpp
   camera/pose.cpp
   files.cpp
   frames.cpp
+  limits.cpp
   model/fbx.cpp
   model/gltf.cpp
   module.cpp
+  originals.cpp
   shot.cpp
   shot/animation.cpp
   shot/document.cpp

@@ -6,19 +6,17 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <fstream>
-#include <sstream>
 #include <system_error>
 
+#include "io/limits.h"
 #include "tyndall/error.h"
 
 namespace tyndall::io {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Links are followed, so that an output is written through one and does not replace it.
-fs::path resolve(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
 
 // Machines that share a folder must not share a file.
 fs::path hidden_name(const fs::path& target) {
@@ -29,6 +27,11 @@ fs::path hidden_name(const fs::path& target) {
 }
 
 }  // namespace
+
+fs::path destination_of(const fs::path& path) {
+  const fs::path known = fs::weakly_canonical(fs::absolute(path));
+  return fs::is_symlink(known) ? destination_of(known.parent_path() / fs::read_symlink(known)) : known;
+}
 
 void check_readable(const fs::path& path) {
   if (access(path.c_str(), R_OK) != 0) {
@@ -41,7 +44,7 @@ void check_readable(const fs::path& path) {
 }
 
 void check_writable(const fs::path& path) {
-  const fs::path folder = resolve(path).parent_path();
+  const fs::path folder = destination_of(path).parent_path();
   if (!fs::is_directory(folder)) {
     throw Error(fmt::format("cannot write {}: there is no folder {}; create it first", path.string(), folder.string()));
   }
@@ -61,20 +64,51 @@ std::string identity_of(const fs::path& path) {
 
 std::string read_text_file(const fs::path& path) {
   check_readable(path);
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  std::string text = bytes.str();
-  if (text.contains('\0')) {
-    throw Error(fmt::format("{} is UTF-16, or not text at all; save it as UTF-8", path.string()));
+  const auto check_length = [&](std::uintmax_t bytes) {
+    if (bytes <= kMostTextBytes) return;
+    throw Error(fmt::format("{} is over {} MiB, the most for text; check the path, or divide the shot", path.string(),
+                            kMostTextBytes >> 20U));
+  };
+  if (fs::is_regular_file(path)) check_length(fs::file_size(path));
+  // In blocks, as a pipe or a device may have no end.
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  for (std::string block(1 << 16, 0); file.read(block.data(), std::ssize(block)).gcount() > 0;) {
+    const std::string_view read(block.data(), file.gcount());
+    if (read.contains('\0')) {
+      throw Error(fmt::format("{} is UTF-16, or not text at all; save it as UTF-8", path.string()));
+    }
+    check_length(text.append(read).size());
   }
+  if (file.bad()) throw Error(path.string() + " could not be read; copy it again");
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
 }
 
-StagedFile::StagedFile(const fs::path& target)
-    : target_(resolve(target)),
-      hidden_(hidden_name(target_)),
-      nameless_(open(target_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666)) {}
+void write_text_file(const fs::path& path, const std::string& text) {
+  const StagedFile staged(path);
+  std::FILE* const file = std::fopen(staged.path().c_str(), "wbe");
+  // Without the sync, a power cut can leave the name on no data, and a full network disk may not show.
+  const bool whole = file != nullptr && std::fwrite(text.data(), 1, text.size(), file) == text.size() &&
+                     std::fflush(file) == 0 && fsync(fileno(file)) == 0;
+  const std::error_code cause(errno, std::generic_category());
+  if (file != nullptr) std::fclose(file);
+  if (!whole) fail_to_write(path, cause.message());
+  staged.commit();
+}
+
+void fail_to_write(const fs::path& path, std::string_view cause) {
+  throw Error(fmt::format("cannot write {}: {}; check the folder's free space and permissions", path.string(), cause));
+}
+
+StagedFile::StagedFile(const fs::path& target) : target_(destination_of(target)), hidden_(hidden_name(target_)) {
+  if (access(target_.c_str(), W_OK) != 0 && errno == EACCES) {
+    throw Error(fmt::format("cannot write {}: it is read-only; choose another name", target.string()));
+  }
+  // What a killed run left may be another user's, and so not ours to write.
+  unlink(hidden_.c_str());
+  nameless_ = open(target_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+}
 
 StagedFile::~StagedFile() {
   if (nameless_ >= 0) close(nameless_);
@@ -86,16 +120,19 @@ fs::path StagedFile::path() const {
 }
 
 void StagedFile::commit() const {
+  std::error_code fault;
+  // Some file systems have no permissions to keep.
+  if (fs::exists(target_)) fs::permissions(path(), fs::status(target_).permissions(), fault);
   if (nameless_ >= 0) {
     const auto link_as = [&](const fs::path& name) {
       return linkat(AT_FDCWD, path().c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
     };
     if (link_as(target_)) return;
     // Only a rename can replace a file in one step.
-    unlink(hidden_.c_str());
-    if (!link_as(hidden_)) throw std::system_error(errno, std::generic_category(), target_.string());
+    if (!link_as(hidden_)) fail_to_write(target_, std::generic_category().message(errno));
   }
-  fs::rename(hidden_, target_);
+  fs::rename(hidden_, target_, fault);
+  if (fault) fail_to_write(target_, fault.message());
 }
 
 }  // namespace tyndall::io

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <set>
 
+#include "io/limits.h"
 #include "io/text.h"
 #include "tyndall/error.h"
 
@@ -14,8 +15,6 @@ namespace tyndall::io {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int kFarthestFrame = 1'000'000;
 
 bool take(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
@@ -43,6 +42,8 @@ std::optional<Pattern> find_pattern(const std::string& name) {
     int digits = 0;
     const auto take_digits = [&] { return rest.starts_with('-') || !take(rest, digits) || digits < 10; };
     while (take(rest, "#")) ++digits;
+    // As in "take #2" and "C# logo".
+    if (digits == 1 && rest.find_first_of(" 0123456789") == 0) continue;
     if (digits > 0 || (take(rest, "%") && take_digits() && take(rest, "d")) || (take(rest, "$F") && take_digits()) ||
         (take(rest, "${F") && take_digits() && take(rest, "}"))) {
       found = {name.substr(0, start), digits, std::string(rest)};
@@ -71,8 +72,11 @@ std::vector<int> parse_frames(std::string_view text) {
     throw Error(fmt::format("\"{}\" is no list of frames; write 3, 1-10, 1-10x2 or several with commas, within {} of 0",
                             text, kFarthestFrame));
   };
-  std::vector<int> frames;
-  std::set<int> seen;
+  struct Run {
+    int first, last, step;
+  };
+  std::vector<Run> runs;
+  std::size_t count = 0;
   for (std::string_view rest = trim(text); !rest.empty(); rest = trim(rest)) {
     int first = 0;
     int step = 1;
@@ -81,12 +85,20 @@ std::vector<int> parse_frames(std::string_view text) {
     if (take(rest, "-") && (!take(rest, last) || (take(rest, "x") && !take(rest, step)))) fail();
     if (!take(rest, ",") && !take(rest, " ") && !rest.empty()) fail();
     if (step < 1 || std::max({first, last, step}) > kFarthestFrame || std::min(first, last) < -kFarthestFrame) fail();
+    count += std::abs(last - first) / step + 1;
+    runs.push_back({first, last, step});
+  }
+  if (runs.empty()) fail();
+  check_count(count, kMostFrames, "frames in the list", "render them in parts");
+
+  std::vector<int> frames;
+  std::set<int> seen;
+  for (const auto& [first, last, step] : runs) {
     for (int offset = 0; offset <= std::abs(last - first); offset += step) {
       const int frame = first + (last < first ? -offset : offset);
       if (seen.insert(frame).second) frames.push_back(frame);
     }
   }
-  if (frames.empty()) fail();
   return frames;
 }
 
@@ -107,6 +119,11 @@ bool is_pattern(const fs::path& path) {
 fs::path at_frame(const fs::path& path, std::optional<int> frame) {
   const std::optional<Pattern> pattern = find_pattern(path.filename().string());
   return frame && pattern && is_pattern(path) ? path.parent_path() / fill(*pattern, *frame) : path;
+}
+
+fs::path output_at(const fs::path& path, std::optional<int> frame) {
+  if (frame || !is_pattern(path)) return at_frame(path, frame);
+  throw Error(fmt::format("cannot write {}: it names a sequence; choose the frames with --frames", path.string()));
 }
 
 bool is_frame_of(const fs::path& pattern, const fs::path& path) {

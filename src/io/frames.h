@@ -22,6 +22,9 @@ bool is_pattern(const std::filesystem::path& path);
 // Any other path, or any path with no frame, is left as it is.
 std::filesystem::path at_frame(const std::filesystem::path& path, std::optional<int> frame);
 
+// The same for a file to be written. Throws Error for a pattern with no frame.
+std::filesystem::path output_at(const std::filesystem::path& path, std::optional<int> frame);
+
 // Whether a path is some frame of a pattern.
 bool is_frame_of(const std::filesystem::path& pattern, const std::filesystem::path& path);
 

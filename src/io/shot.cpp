@@ -94,6 +94,10 @@ class Shot::Builder {
     if (!images_.depth) scene.plate.depth = {};
     validate(scene, file_.settings);
     shot_.shadow_files_.resize(scene.lights.size());
+    if (scene.radial.origin == RayOrigin::brightest && source_.frames().size() > 1) {
+      inputs_.notes.emplace_back(
+          "the rays stream from each frame's brightest source, which can jump; set rays.center, or add a light");
+    }
     hand_over_notes();
   }
 

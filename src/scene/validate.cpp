@@ -3,6 +3,7 @@
 #include <cmath>
 #include <string>
 
+#include "scene/limits.h"
 #include "scene/radial_inputs.h"
 #include "tyndall/parameters.h"
 
@@ -257,6 +258,9 @@ void validate(const Scene& scene, const Settings& settings) {
   check_table(radial_parameters(), scene.radial);
   if (settings.method == Method::radial) check_radial_inputs(scene);
   check_plate(scene.plate, settings.method != Method::radial);
+  if (scene.lights.size() > kMaxLights) {
+    throw InvalidParameter("light", "a scene can have " + std::to_string(kMaxLights) + " lights; render them in parts");
+  }
   for (std::size_t i = 0; i < scene.lights.size(); ++i) validate(scene.lights[i], light_prefix(i), settings);
   check_billboards(scene);
 }

@@ -1,7 +1,8 @@
 find_package(nlohmann_json REQUIRED)
 find_package(OpenEXR REQUIRED)
+find_package(ZLIB REQUIRED)
 
-add_library(tyndall_io_fixture STATIC fixture.cpp)
+add_library(tyndall_io_fixture STATIC confined.cpp fixture.cpp)
 target_compile_definitions(tyndall_io_fixture
   PUBLIC TYNDALL_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   PRIVATE TYNDALL_PROGRAM="$<TARGET_FILE:tyndall>"
@@ -20,9 +21,11 @@ add_executable(tyndall_io_tests
   controls_test.cpp
   depth_test.cpp
   exr_test.cpp
+  faults_test.cpp
   fbx_test.cpp
   gltf_test.cpp
   layers_test.cpp
+  limits_test.cpp
   model_test.cpp
   parameters_test.cpp
   rays_test.cpp
@@ -32,7 +35,7 @@ add_executable(tyndall_io_tests
   tools_test.cpp
   validate_test.cpp
 )
-target_link_libraries(tyndall_io_tests PRIVATE tyndall_io_fixture nlohmann_json::nlohmann_json)
+target_link_libraries(tyndall_io_tests PRIVATE tyndall_io_fixture nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 # A program apart, so that the other tests do not wait for OpenImageIO to load.
 add_executable(tyndall_format_tests formats_test.cpp)

@@ -178,6 +178,18 @@ TEST_F(BadInput, Volumes) {
   expect_refusal("--set volume.mist.density=-1", {"--set", "volume[0].density"});
 }
 
+TEST_F(BadInput, ACueSheetWithNotesAndSlips) {
+  write_text("shot.toml", std::string(kShot) + "[[light]]\nrig.file = 'rig.csv'\nrotation = 0\n");
+  const std::string rig = "name,notes,x,y,z\r\nleft,\"the 6\"\" lamp,\r\nby the door\",1,2,3\r\nLeft.,,4,5,6\r\n";
+  write_text("rig.csv", rig);
+  const Shot shot = load();
+  ASSERT_EQ(shot.scene().lights.size(), 3);
+  EXPECT_EQ(shot.scene().lights[1].matrix[2][3], 3);
+  EXPECT_THAT(shot.warnings({}), testing::Contains(HasSubstr(R"(rig.csv:4: "left" and "Left." are two fixtures)")));
+  write_text("rig.csv", replaced(rig, "door\"", "door"));
+  expect_refusal("", {"rig.csv:2: a quotation mark is not closed"});
+}
+
 TEST_F(BadInput, Controls) {
   expect_refusal("--set holdout.enabled=1", {"holdout.enabled", "true or false"});
   expect_refusal("--set holdout.enabled=no", {"holdout.enabled", "true or false"});

@@ -63,6 +63,46 @@ TEST_F(Formats, DecodeIntegersFromSrgbByDefault) {
   }
 }
 
+TEST_F(Formats, TurnAPhotographAsItsExifSays) {
+  // Exif says which sides the stored first row and first column are. Here are the corners that those make.
+  constexpr std::array<std::array<int, 2>, 8> kFirstPixel = {
+      {{0, 0}, {1, 0}, {1, 1}, {0, 1}, {0, 0}, {1, 0}, {1, 1}, {0, 1}}};
+  for (const std::string path : {"a.jpg", "a.tif"}) {
+    for (int orientation = 1; orientation <= 8; ++orientation) {
+      OIIO::ImageSpec spec(16, 8, 1, OIIO::TypeUInt8);
+      spec.attribute("Orientation", orientation);
+      spec.attribute("tiff:write_exif", 0);
+      std::vector<float> signal(16 * 8);
+      signal[0] = 1;
+      const auto file = OIIO::ImageOutput::create(path);
+      ASSERT_TRUE(file->open(path, spec) && file->write_image(OIIO::TypeFloat, signal.data()) && file->close());
+      const Image image = read_color(path);
+      const auto [right, bottom] = kFirstPixel.at(orientation - 1);
+      EXPECT_EQ(image.width(), orientation < 5 ? 16 : 8);
+      EXPECT_GT(*image.view().at(right * (image.width() - 1), bottom * (image.height() - 1)), 0.8F)
+          << path << orientation;
+    }
+  }
+}
+
+TEST_F(Formats, KeepThePlatesColourProfile) {
+  // A header with no tags: its length, version, class, spaces, signature and the white of D50.
+  std::string profile(400, '\0');
+  profile.replace(2, 2, "\1\x90").replace(8, 1, "\4").replace(12, 12, "mntrRGB XYZ ").replace(36, 4, "acsp");
+  profile.replace(68, 12, std::string("\0\0\xF6\xD6\0\1\0\0\0\0\xD3\x2D", 12));
+  for (std::size_t i = 132; i < profile.size(); ++i) profile[i] = static_cast<char>(i * 7);
+  const OIIO::TypeDesc bytes(OIIO::TypeDesc::UINT8, static_cast<int>(profile.size()));
+  store("a.jpg", 3, OIIO::TypeUInt8, {0.5F}, {{"ICCProfile", bytes, 1, profile.data()}});
+  for (const char* path : {"b.jpg", "b.png", "b.tif"}) {
+    save(path, read_color("a.jpg"));
+    const Stored stored = fetch(path);
+    const OIIO::ParamValue* kept = stored.spec.find_attribute("ICCProfile");
+    ASSERT_NE(kept, nullptr) << path;
+    EXPECT_EQ(std::string(static_cast<const char*>(kept->data()), kept->datasize()), profile) << path;
+    EXPECT_NEAR(stored.signal[0], 0.5F, 0.005F) << path;
+  }
+}
+
 TEST_F(Formats, DecodeAsTheFileDeclares) {
   const auto light_of = [](const std::string& path, float signal, const Attributes& attributes) {
     store(path, 3, OIIO::TypeUInt16, {signal}, attributes);

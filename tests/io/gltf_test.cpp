@@ -80,6 +80,14 @@ std::string animation(const std::string& pointer, int input, int output, const s
          "\"}]}";
 }
 
+TEST_F(Models, GltfTakesIndicesWithPointsAndAnyName) {
+  for (const std::string& name : {std::string("door\\u0000"), std::string(2000, 'a')}) {
+    const std::string nodes = R"("nodes": [{"name": ")" + name + R"(", "mesh": 0.0, "translation": [0, 0, 2.0]}])";
+    const Model model = Gltf().load(replaced(kMesh, ": 0", ": 0.0") + nodes);
+    EXPECT_THAT(corners(model.instances_at(0).at(0)), near({0, 0, 2, 1, 0, 2, 0, 1, 2}));
+  }
+}
+
 TEST_F(Models, GltfNodesNestAndShareMeshes) {
   Gltf gltf;
   gltf.add("VEC3", {0, 0, 1, 0, 0, 2});

@@ -73,6 +73,12 @@ TEST_F(Models, ObjFaultsAreNamed) {
   EXPECT_THAT(error_of("a.obj", kObj), AllOf(HasSubstr("a leaf.exr"), HasSubstr("does not exist")));
 }
 
+TEST_F(Models, AnEmptyMaterialLibraryIsNamed) {
+  write_text("a.mtl", "");
+  EXPECT_THAT(open("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").notes(),
+              ElementsAre(HasSubstr("a.mtl is empty")));
+}
+
 TEST_F(Models, PlyIsTextOrBinary) {
   const std::string header =
       "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"

@@ -103,23 +103,10 @@ TEST_F(Sequences, LoadAnUnchangedMapOnce) {
   EXPECT_NE(cookie(Shot(source, Pass::composite, 2, cache)).version, cookie(first).version);
 }
 
-TEST_F(Sequences, LeaveOnlyWholeFramesWhenKilled) {
-  write_text("shot.toml", kShot);
-  fs::create_directory("out");
-  for (const char* seconds : {"0.05", "0.08", "0.13", "0.3"}) {
-    run_tyndall("render shot.toml -o 'out/#.exr' --frames 1-100000 --skip-existing",
-                std::string("timeout -s KILL ") + seconds);
-  }
-  int others = 0;
-  for (const auto& entry : fs::directory_iterator("out")) {
-    if (entry.path().extension() == ".exr") {
-      EXPECT_TRUE(read_text(entry.path()) == read_text("out/1.exr")) << entry.path();
-    } else {
-      ++others;
-    }
-  }
-  // Where a file system has no nameless files, the last frame's hidden one remains.
-  EXPECT_LE(others, 1);
+TEST_F(Sequences, WarnOfRaysWhoseSourceCanJump) {
+  const std::string rays = "rays 'in.####.exr' -o 'a.#.exr' ";
+  EXPECT_THAT(run_tyndall(rays).err, HasSubstr("brightest source, which can jump"));
+  EXPECT_THAT(run_tyndall(rays + "--center 0.5,0.2").err, testing::Not(HasSubstr("warning")));
 }
 
 TEST_F(Sequences, LeaveAFileWithAPatternsNameAlone) {

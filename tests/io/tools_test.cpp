@@ -5,6 +5,7 @@
 
 #include "fixture.h"
 #include "io/tools/check.h"
+#include "io/tools/check_placement.h"
 #include "io/tools/inspect.h"
 
 namespace tyndall::io {
@@ -119,6 +120,32 @@ TEST_F(Check, NamesEachMistake) {
   EXPECT_THAT(verdicts({"light.shadow.kind=inverse"}), Contains(HasSubstr("the shadow map looks like planar depth")));
   EXPECT_THAT(verdicts({"light.fov=50"}), Contains(testing::ContainsRegex("fits a fov of about (69|70|71)")));
   EXPECT_THAT(verdicts({"light.position=[-3, 4, 0]"}), Contains(HasSubstr("check both matrices")));
+}
+
+TEST_F(Tools, CheckJudgesWhatIsPlacedOnALivePlate) {
+  // A wall at 10 with a window 4 wide, and below it a step at 5.
+  write_exr("plate.exr", {{"Y", 0}, {"Z", [](int, int y) { return y > 55 ? 1.F : 0.3F; }}});
+  write_text("shot.toml", R"(plate.image = "plate.exr"
+camera.fov = 90
+anchor = [{ at = 0.5, distance = 10 }, { at = [0.5, 0.9], distance = 6.403 }, { at = [0.5, 0.125], distance = 12.5 }]
+opening = [{ top_left = 0.4, top_right = [0.6, 0.4], bottom_right = 0.6, bottom_left = [0.4, 0.6], size = 4 }]
+light = [{ type = "sun", in_picture = [0.5, 0], intensity = 20, shadow.resolution = 64 }]
+)");
+  const auto verdicts = [](const std::vector<std::string>& assignments) {
+    const Shot shot = load(assignments);
+    return judge(shot.scene(), judge_placement(shot));
+  };
+  EXPECT_THAT(run_tyndall("check shot.toml -o check.exr").out,
+              testing::EndsWith("anchor[2]: the fitted depth puts it at 12.5, for its distance of 12.5\n"
+                                "opening[0]: it is 4 wide and 4 high, at a depth of 10, on a wall at 10\n"
+                                "light[0]: it shines from 45 degrees above level, toward the camera\n"
+                                "verdict: nothing looks wrong\npicture: check.exr\n"));
+  const auto is_wrong = [](const char* why) { return testing::AllOf(Contains(HasSubstr(why)), Contains(kMisaligned)); };
+  EXPECT_THAT(verdicts({"anchor.2.distance=25"}), is_wrong("check each anchor"));
+  EXPECT_THAT(verdicts({"opening.size=2"}), is_wrong("at a depth of 5, but its wall is at 10"));
+  EXPECT_THAT(verdicts({"opening.top_left=[0.6, 0.4]", "opening.top_right=[0.8, 0.4]"}),
+              is_wrong("meet at 45 degrees"));
+  EXPECT_THAT(verdicts({"opening.color=0"}), is_wrong("adds no light that shows"));
 }
 
 TEST_F(Tools, AWedgeIsALabelledSheet) {

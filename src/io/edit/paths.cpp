@@ -29,10 +29,6 @@ fs::path folder_holding(const fs::path& shot) { return fs::weakly_canonical(fs::
 
 }  // namespace
 
-bool names_file(const std::string& key) {
-  return key == "plate.image" || key.ends_with(".file") || key.ends_with(".from") || key.ends_with(".table");
-}
-
 std::vector<std::string> named_files(const ShotText& text) {
   std::vector<std::string> names;
   for (const auto& [key, name] : file_keys(text)) names.push_back(name);

@@ -10,9 +10,6 @@
 
 namespace tyndall::io {
 
-// Whether a key, such as "light[0].cookie.file", holds a file's name.
-bool names_file(const std::string& key);
-
 // As they are written: relative to the shot, and perhaps patterns.
 std::vector<std::string> named_files(const ShotText& text);
 

@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
-#include <fstream>
 
 #include "io/files.h"
 #include "io/frames.h"
+#include "io/limits.h"
 
 namespace tyndall::io {
 namespace {
@@ -37,7 +37,9 @@ bool is_job(const fs::path& folder) {
 FarmJob read_job(const fs::path& folder) {
   const fs::path path = folder / kJobFile;
   try {
-    const Json json = Json::parse(read_text_file(path));
+    const std::string text = read_text_file(path);
+    check_nesting(text, path.string());
+    const Json json = Json::parse(text);
     FarmJob job;
     job.folder = folder;
     json.at("version").get_to(job.version);
@@ -80,7 +82,7 @@ void write_job(const FarmJob& job) {
   for (const fs::path& output : job.batch.outputs) json["outputs"].push_back(output.string());
   for (const std::vector<int>& frames : job.tasks) json["tasks"].push_back(describe_frames(frames));
   try {
-    write_text(job.folder / kJobFile, json.dump(2) + "\n");
+    write_text_file(job.folder / kJobFile, json.dump(2) + "\n");
   } catch (const Json::type_error&) {
     throw Error("a path or an option of this job is not UTF-8; rename it");
   }
@@ -117,14 +119,6 @@ ShotSource open_job(const FarmJob& job, const std::string& frames) {
             if (!files.contains(name)) throw Error(name + " is no part of this job; submit its frames again");
             return folder / files.at(name);
           }};
-}
-
-void write_text(const fs::path& path, const std::string& text) {
-  const StagedFile staged(path);
-  if (!(std::ofstream(staged.path(), std::ios::binary) << text << std::flush)) {
-    throw Error(fmt::format("cannot write {}; check the folder's free space and permissions", path.string()));
-  }
-  staged.commit();
 }
 
 }  // namespace tyndall::io

@@ -36,7 +36,4 @@ std::map<std::string, std::string> color_environment();
 // Takes on the job's environment, so call it before any thread starts. Throws if another version made the job.
 ShotSource open_job(const FarmJob& job, const std::string& frames);
 
-// Whole or not at all.
-void write_text(const std::filesystem::path& path, const std::string& text);
-
 }  // namespace tyndall::io

@@ -9,6 +9,7 @@
 #include "io/farm/process.h"
 #include "io/files.h"
 #include "io/frames.h"
+#include "io/limits.h"
 
 namespace tyndall::io {
 namespace {
@@ -45,9 +46,11 @@ fs::path mapped(const Rules& rules, const fs::path& path) {
 }
 
 Rules read_rules(const fs::path& path) {
+  const std::string text = read_text_file(path);
+  check_nesting(text, path.string());
   Rules rules;
   try {
-    for (const Json& rule : Json::parse(read_text_file(path)).value("path_mapping_rules", Json::array())) {
+    for (const Json& rule : Json::parse(text).value("path_mapping_rules", Json::array())) {
       const fs::path source = rule.at("source_path").get<std::string>();
       rules.emplace(source.has_filename() ? source : source.parent_path(),
                     rule.at("destination_path").get<std::string>());
@@ -87,7 +90,7 @@ void write_template(const FarmJob& job, const fs::path& path) {
   json["parameterDefinitions"].push_back(parameter("Tyndall", own_program(), "The program, as the workers find it."));
   json["parameterDefinitions"].push_back(parameter("Job", job.folder, "The frozen shot's folder."));
   json["steps"].push_back(step);
-  write_text(path, json.dump(2) + "\n");
+  write_text_file(path, json.dump(2) + "\n");
 }
 
 FarmJob read_mapped_job(const fs::path& folder, const fs::path& rules) {

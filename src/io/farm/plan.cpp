@@ -70,7 +70,7 @@ FarmPlan::FarmPlan(const fs::path& shot, std::span<const Override> overrides, co
                           [&](const std::string& name) { return draft_.files[name] = shot.parent_path() / name; });
   frames_ = source.frames();
   if (frames_.empty()) throw Error(shot.string() + " is a still; choose the frames with --frames");
-  check_batch(source, batch);
+  originals_ = check_batch(source, batch);
 
   draft_.version = TYNDALL_VERSION;
   draft_.shot = shot;
@@ -84,7 +84,8 @@ FarmPlan::FarmPlan(const fs::path& shot, std::span<const Override> overrides, co
   leave_out({});
 
   // An output that is there already may be an input, so one frame is always looked at.
-  Survey survey = survey_frames(source, batch, missing_.empty() ? std::span{frames_}.first(1) : std::span{missing_});
+  Survey survey =
+      survey_frames(source, batch, missing_.empty() ? std::span{frames_}.first(1) : std::span{missing_}, originals_);
   stills_ = std::move(survey.stills);
   warnings_ = std::move(survey.warnings);
   take_fingerprints();
@@ -131,6 +132,10 @@ void FarmPlan::find_earlier() {
 void FarmPlan::note_changes() {
   std::set<int> kept(frames_.begin(), frames_.end());
   for (const int frame : missing_) kept.erase(frame);
+  // Sequences are read in place, so only their dates tell of a change.
+  std::vector<fs::path> sequences;
+  std::ranges::copy_if(draft_.files | std::views::values, std::back_inserter(sequences), is_pattern);
+  warnings_.append_range(find_outdated(draft_.batch, std::vector(kept.begin(), kept.end()), sequences));
   for (const FarmJob& job : std::views::reverse(earlier_)) {
     std::vector<int> own;
     for (const std::vector<int>& task : job.tasks) {
@@ -157,8 +162,10 @@ void FarmPlan::copy_files(FarmJob& job) const {
   const auto copy_of = [&](const fs::path& still) { return "files" / as_named(still).lexically_relative(root); };
   for (const fs::path& still : stills_) {
     const fs::path copy = job.folder / copy_of(still);
-    fs::create_directories(copy.parent_path());
-    fs::copy_file(still, copy, fs::copy_options::skip_existing);
+    std::error_code fault;
+    fs::create_directories(copy.parent_path(), fault);
+    if (!fault) fs::copy_file(still, copy, fs::copy_options::skip_existing, fault);
+    if (fault) fail_to_write(copy, fault.message());
   }
   job.shot = copy_of(job.shot);
   std::set<fs::path> copied;
@@ -171,13 +178,14 @@ FarmJob FarmPlan::freeze(int chunk, const std::function<void(const FarmJob&)>& h
   job.tasks = tasks(chunk);
   std::error_code fault;
   const bool is_first = fs::create_directories(jobs_, fault);
-  if (fault) {
-    throw Error(fmt::format("cannot make {} ({}); choose another --job-folder", jobs_.string(), fault.message()));
-  }
   const std::vector<int> taken = job_numbers(jobs_);
   int number = taken.empty() ? 1 : taken.back() + 1;
   // Another submission may get there first.
-  while (!fs::create_directory(numbered(jobs_, number))) ++number;
+  while (!fault && !fs::create_directory(numbered(jobs_, number), fault)) ++number;
+  if (fault) {
+    throw Error(
+        fmt::format("cannot make a job in {} ({}); choose another --job-folder", jobs_.string(), fault.message()));
+  }
   job.folder = numbered(jobs_, number);
   try {
     copy_files(job);

@@ -24,6 +24,9 @@ class FarmPlan {
   // Those for the same outputs, oldest first.
   [[nodiscard]] const std::vector<FarmJob>& earlier() const { return earlier_; }
 
+  // Throws Error if the file is an input.
+  void protect_from(const std::filesystem::path& target) { originals_.protect_from(target); }
+
   // What has changed since an earlier job, in words. Empty if nothing has.
   [[nodiscard]] std::string changes_since(const FarmJob& job) const;
 
@@ -45,6 +48,7 @@ class FarmPlan {
   FarmJob draft_;  // with the paths of the originals
   std::filesystem::path jobs_;
   std::set<std::filesystem::path> stills_;
+  Originals originals_;
   std::vector<int> frames_;
   std::vector<int> missing_;
   std::vector<std::string> warnings_;

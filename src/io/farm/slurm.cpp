@@ -133,7 +133,7 @@ Submission submit_to_slurm(const FarmJob& job, const SlurmOptions& options) {
                             job.folder.parent_path().string()));
   }
   fs::create_directory(job.folder / "logs");
-  write_text(job.folder / kScript, script_for(job));
+  write_text_file(job.folder / kScript, script_for(job));
   std::vector<std::string> command = {"sbatch", "--chdir=" + job.folder.string(), "--open-mode=append",
                                       "--output=" + replaced(job.folder.string(), '%', "%%") + "/logs/%a.log"};
   command.append_range(options.sbatch);
@@ -146,7 +146,7 @@ Submission submit_to_slurm(const FarmJob& job, const SlurmOptions& options) {
   if (said.empty() || !to_number(split(said.back(), ';').front())) {
     throw Error(fmt::format("sbatch gave no job id: {}", fmt::join(lines_of(result.out + result.err), "; ")));
   }
-  write_text(job.folder / kIdFile, said.back() + "\n");
+  write_text_file(job.folder / kIdFile, said.back() + "\n");
   const std::vector<SlurmTask> tasks = tasks_of(job);
   return {tasks.front().array, tasks, lines_of(result.err)};
 }

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 std::vector<std::string> file_names(const Document& document) {
   std::vector<std::string> names;
   for (const auto& [key, entry] : document.entries()) {
-    if (key.ends_with(".file") || key.ends_with(".image")) names.push_back(entry.value.text);
+    if (names_file(key)) names.push_back(entry.value.text);
   }
   return names;
 }
@@ -42,7 +42,8 @@ void check_changed_keys(const Document& document, const Document& before) {
 
 class Surveyor {
  public:
-  Surveyor(const ShotSource& source, const Batch& batch) : source_(source), batch_(batch) {}
+  Surveyor(const ShotSource& source, const Batch& batch, Originals& originals)
+      : source_(source), batch_(batch), originals_(originals) {}
 
   void visit(int frame) {
     Document document = source_.document_at(frame);
@@ -51,7 +52,8 @@ class Surveyor {
     last_ = std::move(document);
     if (!inputs_.contains(names)) inputs_[names] = load(frame);
     const std::vector<fs::path>& inputs = inputs_.at(names);
-    check_outputs(outputs_at(batch_, frame), inputs);
+    originals_.add(inputs);
+    check_outputs(outputs_at(batch_.outputs, frame), originals_);
     for (const fs::path& input : inputs) {
       if (!fs::exists(at_frame(input, frame))) absent_[input].push_back(frame);
     }
@@ -86,6 +88,7 @@ class Surveyor {
 
   const ShotSource& source_;
   const Batch& batch_;
+  Originals& originals_;
   ShotCache cache_;
   Document last_;
   std::map<std::vector<std::string>, std::vector<fs::path>> inputs_;  // for each set of names
@@ -95,8 +98,8 @@ class Surveyor {
 
 }  // namespace
 
-Survey survey_frames(const ShotSource& source, const Batch& batch, std::span<const int> frames) {
-  Surveyor surveyor(source, batch);
+Survey survey_frames(const ShotSource& source, const Batch& batch, std::span<const int> frames, Originals& originals) {
+  Surveyor surveyor(source, batch, originals);
   for (const int frame : frames) {
     try {
       surveyor.visit(frame);

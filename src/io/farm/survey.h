@@ -17,7 +17,7 @@ struct Survey {
 };
 
 // Loads the first frame, and each that names other files. Of the rest it checks the keys, and that the files are there.
-// Throws an Error for the first fault.
-Survey survey_frames(const ShotSource& source, const Batch& batch, std::span<const int> frames);
+// Adds what they read to `originals`. Throws an Error for the first fault.
+Survey survey_frames(const ShotSource& source, const Batch& batch, std::span<const int> frames, Originals& originals);
 
 }  // namespace tyndall::io

@@ -62,6 +62,8 @@ class Reader {
   virtual ~Reader() = default;
 
   [[nodiscard]] virtual std::vector<Part> parts() const = 0;
+  // Whether the file could hold a part's pixels, as far as shows without decoding them.
+  [[nodiscard]] virtual bool could_hold(std::size_t /*part*/) const { return true; }
   // Integer colour comes as 0 to 1, and a deep part is flattened.
   virtual void read(const Reading& reading) = 0;
 };

@@ -33,6 +33,10 @@ inline Imath::Box2i to_box(const Rect& r) { return {{r.x, r.y}, {r.x + r.width -
 
 Imf::Slice slice_of(const Passthrough::Plane& plane, const Imath::Box2i& window);
 
+// Throws for a window that is too large, or an attribute that is longer than the file.
+void check_exr_headers(const std::filesystem::path& path);
+bool has_last_chunk(const std::filesystem::path& path, int part, const Rect& window);
+
 std::unique_ptr<Reader> open_exr(const std::filesystem::path& path, Format format);
 
 void write_exr_file(const std::filesystem::path& path, const Image& image, const Encoding& encoding,

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "io/image/exr.h"
+#include "io/limits.h"
 #include "io/threads.h"
 #include "tyndall/error.h"
 
@@ -117,6 +118,7 @@ class Band {
 
   // Once the counts are read.
   void allocate() {
+    check_count(std::ranges::max(counts_), kMostDeepSamples, "samples in one pixel", "merge them, or render it again");
     values_.resize(std::accumulate(counts_.begin(), counts_.end(), std::size_t{0}) * names_.size());
     float* next = values_.data();
     for (std::size_t i = 0; i < starts_.size(); ++i)
@@ -181,7 +183,7 @@ class Band {
   int first_row_;
   std::vector<unsigned> counts_;
   std::vector<float*> starts_;  // of each pixel's samples, channel by channel
-  std::vector<float> values_;
+  FrameVector<float> values_;   // which takes no memory until it is written
 };
 
 }  // namespace

@@ -41,6 +41,7 @@ struct Encoding {
   bool floating = true;
   Transfer transfer{};
   bool straight_alpha = false;  // colour is not premultiplied
+  std::string profile{};        // ICC, which is passed on and not applied
 };
 
 // What else was in the EXR that an image came from, on its way to an EXR output.

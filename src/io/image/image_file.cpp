@@ -8,9 +8,9 @@
 
 #include "io/files.h"
 #include "io/image/color.h"
+#include "io/limits.h"
 #include "io/text.h"
 #include "io/threads.h"
-#include "tyndall/parameters.h"
 
 namespace tyndall::io {
 namespace {
@@ -59,13 +59,13 @@ ImageFile::ImageFile(std::filesystem::path name, const LentImage& lent)
 
 Selection ImageFile::color(const std::string& layer) const {
   Selection selection = select_color(parts_, layer, path_.string());
-  check_size(parts_[selection.part].frame);
+  check_size(selection.part);
   return selection;
 }
 
 Selection ImageFile::depth(const std::string& channel, bool position) const {
   Selection selection = (position ? select_position : select_depth)(parts_, channel, path_.string());
-  check_size(parts_[selection.part].frame);
+  check_size(selection.part);
   return selection;
 }
 
@@ -180,12 +180,14 @@ void ImageFile::mark_sky(Image& depth) const {
 }
 
 // Before any memory is set aside on a header's word.
-void ImageFile::check_size(const Frame& frame) const {
-  for (const Rect& window : {frame.data_window, frame.display_window}) {
-    if (window.empty() || std::max(window.width, window.height) > kMaxImageSide) {
-      throw Error(fmt::format("{} is {}x{}; each side must be 1 to {}", path_.string(), window.width, window.height,
-                              kMaxImageSide));
-    }
+void ImageFile::check_size(std::size_t part) const {
+  const auto& [stored, shown, aspect] = parts_[part].frame;
+  try {
+    check_picture_size(shown.width, shown.height);
+    if (check_picture_size(stored.width, stored.height) && !reader_->could_hold(part))
+      refuse_hollow_picture(stored.width, stored.height);
+  } catch (const Error& cause) {
+    fail_to_read(cause);
   }
 }
 

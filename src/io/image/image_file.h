@@ -66,7 +66,7 @@ class ImageFile {
   bool lend(Image& target, const Selection& selection) const;
   void decode_part(Reading reading);
   void mark_sky(Image& depth) const;
-  void check_size(const Frame& frame) const;
+  void check_size(std::size_t part) const;
   [[noreturn]] void fail_to_read(const std::exception& cause) const;
 
   std::filesystem::path path_;

@@ -1,4 +1,5 @@
 // PNG, JPEG, TIFF and DPX through OpenImageIO, built as a module that codec.cpp loads when one of them is met.
+#include <OpenImageIO/filesystem.h>
 #include <OpenImageIO/imagebufalgo.h>
 #include <OpenImageIO/imageio.h>
 #include <OpenImageIO/strutil.h>
@@ -6,12 +7,18 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <limits>
 #include <mutex>
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <system_error>
 
 #include "io/image/codec.h"
+#include "io/limits.h"
 
 namespace tyndall::io {
 namespace {
@@ -89,6 +96,16 @@ void declare_transfer(OIIO::ImageSpec& spec, const Encoding& encoding) {
   }
 }
 
+// Empty for one that says no more than sRGB, or that an RGB file cannot carry.
+std::string profile_of(const OIIO::ImageSpec& spec) {
+  const OIIO::ParamValue* stored = spec.find_attribute("ICCProfile");
+  if (stored == nullptr) return {};
+  const std::string profile(static_cast<const char*>(stored->data()), stored->datasize());
+  constexpr std::size_t kHeader = 128;
+  const bool is_rgb = profile.size() > kHeader && profile.substr(16, 4) == "RGB " && profile.substr(36, 4) == "acsp";
+  return is_rgb && !profile.contains("sRGB") ? profile : "";
+}
+
 Encoding encoding_of(const OIIO::ImageSpec& spec, Format format) {
   const bool floating = spec.format.is_floating_point();
   const int stored_bits = static_cast<int>(spec.format.size()) * 8;
@@ -99,42 +116,113 @@ Encoding encoding_of(const OIIO::ImageSpec& spec, Format format) {
       .transfer = declared_transfer(spec).value_or(Transfer{floating ? Curve::linear : Curve::srgb}),
       .straight_alpha = spec.alpha_channel >= 0 && (format == Format::png || format == Format::tga ||
                                                     spec.get_int_attribute("oiio:UnassociatedAlpha") != 0),
+      .profile = profile_of(spec),
   };
+}
+
+// At the best that each format's coding allows, as for a blank picture.
+bool fits_in_file(const std::filesystem::path& path, Format format, std::uintmax_t width, std::uintmax_t height) {
+  const auto pixels_a_byte = [&]() -> std::uintmax_t {
+    switch (format) {
+      case Format::dpx: return 8;
+      case Format::tga: return 64;    // a run of 128 in two bytes
+      case Format::jpeg: return 512;  // a bit for each block
+      default: return 8 * kMostInflation;
+    }
+  };
+  return width * height <= std::filesystem::file_size(path) * pixels_a_byte();
+}
+
+// Opening a progressive JPEG decodes it, so its size is found first. A segment is FF, a marker and its own length.
+void check_jpeg_size(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  const auto take_pair = [&] {
+    const int high = file.get();
+    return 256 * high + file.get();
+  };
+  if (take_pair() != 0xFFD8) return;
+  while (file.ignore(std::numeric_limits<std::streamsize>::max(), 0xFF).good()) {
+    if (file.peek() < 0xC0 || file.peek() == 0xFF) continue;
+    const int marker = file.get();
+    const int length = take_pair();
+    if (marker < 0xD0 && marker != 0xC4 && marker != 0xC8 && marker != 0xCC) {
+      file.ignore();
+      const int height = take_pair();
+      const int width = take_pair();
+      if (file && check_picture_size(width, height) && !fits_in_file(path, Format::jpeg, width, height))
+        refuse_hollow_picture(width, height);
+      return;
+    }
+    file.ignore(std::max(length - 2, 0));
+  }
+}
+
+// By Exif's and TIFF's orientation, of which 1 is as stored.
+ImageView upright(ImageView view, int orientation) {
+  if (std::ranges::contains(std::array{2, 3, 7, 8}, orientation)) {
+    view.data = view.at(view.width - 1, 0);
+    view.pixel_stride = -view.pixel_stride;
+  }
+  if (std::ranges::contains(std::array{3, 4, 6, 7}, orientation)) {
+    view.data = view.at(0, view.height - 1);
+    view.row_stride = -view.row_stride;
+  }
+  if (orientation < 5) return view;
+  std::swap(view.width, view.height);
+  std::swap(view.pixel_stride, view.row_stride);
+  return view;
 }
 
 class OiioReader final : public Reader {
  public:
   OiioReader(const std::filesystem::path& path, Format format)
-      : input_(OIIO::ImageInput::create(plugin_name(format))), format_(format) {
+      : input_(OIIO::ImageInput::create(plugin_name(format))), path_(path), format_(format) {
     if (!input_) throw std::runtime_error(OIIO::geterror());
+    if (format == Format::jpeg) check_jpeg_size(path);
     // OpenImageIO would premultiply the encoded signal, and in the file's own few bits.
     OIIO::ImageSpec config;
     config.attribute("oiio:UnassociatedAlpha", 1);
     const MutedStderr muted;
     check(input_->open(path.string(), spec_, config), *input_);
     if (spec_.depth > 1) throw std::runtime_error("it holds a volume");
+    const int orientation = spec_.get_int_attribute("Orientation");
+    if ((format == Format::jpeg || format == Format::tiff) && orientation <= 8) orientation_ = orientation;
   }
 
   [[nodiscard]] std::vector<Part> parts() const override {
     // These formats' offsets place a scan on its source, and are not windows.
-    const Rect window = {0, 0, spec_.width, spec_.height};
-    const float aspect = spec_.get_float_attribute("PixelAspectRatio");
-    Part part{"", {window, window, aspect > 0 ? aspect : 1}, {}};
+    Frame frame = plain_frame(spec_.width, spec_.height);
+    if (const float aspect = spec_.get_float_attribute("PixelAspectRatio"); aspect > 0) frame.pixel_aspect = aspect;
+    if (orientation_ >= 5) {
+      const Rect turned = {0, 0, spec_.height, spec_.width};
+      frame = {turned, turned, 1 / frame.pixel_aspect};
+    }
+    Part part{"", frame, {}};
     for (const std::string& name : spec_.channelnames) part.channels.push_back({name, encoding_of(spec_, format_)});
     return {part};
   }
 
+  [[nodiscard]] bool could_hold(std::size_t /*part*/) const override {
+    // TIFF has codings that pack a blank picture tighter still.
+    const std::string coding = spec_.get_string_attribute("compression");
+    return coding == "zstd" || coding == "lzma" || coding.starts_with("ccitt") ||
+           fits_in_file(path_, format_, spec_.width, spec_.height);
+  }
+
   void read(const Reading& reading) override {
-    Image all(parts().front().frame, spec_.nchannels);
+    Image all(plain_frame(spec_.width, spec_.height), spec_.nchannels);
     const MutedStderr muted;
     check(input_->read_image(0, 0, 0, all.channels, OIIO::TypeFloat, all.pixels.data()), *input_);
-    for (const auto& [channel, target] : reading.slices) copy_channel(all.view(), static_cast<int>(channel), target);
+    const ImageView view = upright(all.view(), orientation_);
+    for (const auto& [channel, target] : reading.slices) copy_channel(view, static_cast<int>(channel), target);
   }
 
  private:
   std::unique_ptr<OIIO::ImageInput> input_;
   OIIO::ImageSpec spec_;
+  std::filesystem::path path_;
   Format format_;
+  int orientation_ = 1;
 };
 
 std::unique_ptr<Reader> open_image(const std::filesystem::path& path, Format format) {
@@ -143,6 +231,8 @@ std::unique_ptr<Reader> open_image(const std::filesystem::path& path, Format for
 
 void write_image(const std::filesystem::path& path, const Image& image, const Encoding& encoding,
                  std::span<const Layer> /*layers*/) {
+  // The writers miss or crash on a full disk, so they write to memory.
+  OIIO::Filesystem::IOVecOutput memory;
   const auto output = OIIO::ImageOutput::create(plugin_name(encoding.format));
   if (!output) throw std::runtime_error(OIIO::geterror());
 
@@ -152,7 +242,12 @@ void write_image(const std::filesystem::path& path, const Image& image, const En
   spec.attribute("oiio:BitsPerSample", encoding.bits);
   spec.attribute("oiio:UnassociatedAlpha", encoding.straight_alpha ? 1 : 0);
   if (image.frame.pixel_aspect != 1) spec.attribute("PixelAspectRatio", static_cast<float>(image.frame.pixel_aspect));
-  declare_transfer(spec, encoding);
+  if (encoding.profile.empty()) {
+    declare_transfer(spec, encoding);
+  } else {
+    spec.attribute("ICCProfile", {OIIO::TypeDesc::UINT8, static_cast<int>(encoding.profile.size())},
+                   encoding.profile.data());
+  }
   spec.attribute("tiff:write_exif", 0);  // OpenImageIO 2.4 fails on its own empty Exif directory
   if (encoding.format == Format::jpeg) {
     spec.attribute("Compression", "jpeg:" + std::to_string(kJpegQuality));
@@ -161,9 +256,13 @@ void write_image(const std::filesystem::path& path, const Image& image, const En
 
   const auto pixel_bytes = static_cast<OIIO::stride_t>(image.channels * sizeof(float));
   const MutedStderr muted;
-  check(output->open(path.string(), spec) && output->write_image(OIIO::TypeFloat, image.pixels.data(), pixel_bytes) &&
-            output->close(),
+  check(output->set_ioproxy(&memory) && output->open(path.string(), spec) &&
+            output->write_image(OIIO::TypeFloat, image.pixels.data(), pixel_bytes) && output->close(),
         *output);
+  std::ofstream file(path, std::ios::binary);
+  file.write(reinterpret_cast<const char*>(memory.buffer().data()), std::ssize(memory.buffer()));
+  file.close();
+  if (!file) throw std::system_error(errno, std::generic_category());
 }
 
 void draw_text(Image& image, int x, int y, int size, const std::string& text) {

@@ -5,7 +5,6 @@
 #include <deque>
 
 #include "io/files.h"
-#include "io/frames.h"
 #include "io/image/codec.h"
 #include "io/image/color.h"
 #include "io/image/views.h"
@@ -31,7 +30,10 @@ Encoding choose_encoding(Format format, const Encoding& source, const Transfer& 
 
 void write(const std::filesystem::path& path, const Image& image, std::span<const Layer> layers, Format format,
            const OutputOptions& options) {
-  const Encoding encoding = choose_encoding(format, image.encoding, choose_transfer(format, image.encoding, options));
+  Encoding encoding = choose_encoding(format, image.encoding, choose_transfer(format, image.encoding, options));
+  // The plate's profile is true of codes that mean what its own did.
+  const bool same_codes = !encoding.floating && encoding.transfer.curve == image.encoding.transfer.curve;
+  if (same_codes && image.primaries == kRec709) encoding.profile = image.encoding.profile;
   const Codec& codec = codec_for(format);
   if (format == Format::exr) {
     codec.write(path, image, encoding, layers);
@@ -58,15 +60,11 @@ Transfer choose_transfer(Format format, const Encoding& source, const OutputOpti
   return of_scene && has_config() ? view : Transfer{Curve::srgb};
 }
 
-void check_outputs(std::span<const std::filesystem::path> targets, std::span<const std::filesystem::path> inputs) {
+void check_outputs(std::span<const std::filesystem::path> targets, Originals& inputs) {
   for (const std::filesystem::path& target : targets) {
     format_of(target);
     check_writable(target);
-    for (const std::filesystem::path& input : inputs) {
-      if (std::error_code absent; std::filesystem::equivalent(target, input, absent) || is_frame_of(input, target)) {
-        throw Error(fmt::format("cannot write {}: it is an input of this shot; choose another name", target.string()));
-      }
-    }
+    inputs.protect_from(target);
   }
 }
 
@@ -75,12 +73,18 @@ void write_outputs(std::span<const std::filesystem::path> targets, const Image& 
   std::deque<StagedFile> staged;
   for (const std::filesystem::path& target : targets) {
     const Format format = format_of(target);
+    const StagedFile& file = staged.emplace_back(target);
     try {
-      write(staged.emplace_back(target).path(), image, layers, format, options);
+      write(file.path(), image, layers, format, options);
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (const Error& cause) {
+      throw Error(fmt::format("cannot write {}: {}", target.string(), first_line(cause.what())));
     } catch (const std::exception& cause) {
-      const bool has_remedy = dynamic_cast<const Error*>(&cause) != nullptr;
-      throw Error(fmt::format("cannot write {}: {}{}", target.string(), first_line(cause.what()),
-                              has_remedy ? "" : "; check the folder's free space and permissions"));
+      // OpenEXR starts with the staged name, which means nothing to the user.
+      std::string_view words = first_line(cause.what());
+      if (const std::size_t end = words.rfind("\". "); end != std::string_view::npos) words.remove_prefix(end + 3);
+      fail_to_write(target, words.substr(0, words.find_last_not_of('.') + 1));
     }
   }
   for (const StagedFile& file : staged) file.commit();

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "io/image/image.h"
+#include "io/originals.h"
 
 namespace tyndall::io {
 
@@ -15,7 +16,7 @@ struct OutputOptions {
 };
 
 // Throws Error for a target whose format or folder will not do, or that is one of the inputs.
-void check_outputs(std::span<const std::filesystem::path> targets, std::span<const std::filesystem::path> inputs);
+void check_outputs(std::span<const std::filesystem::path> targets, Originals& inputs);
 
 // Writes linear, premultiplied RGB or RGBA in each target's format, keeping what that can of the image's encoding.
 // Each EXR gets the layers too. No target changes until all are whole.

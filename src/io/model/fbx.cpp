@@ -52,10 +52,27 @@ Transform euler(const Vector& degrees, RotationOrder order = RotationOrder::xyz)
       aiMatrix3x3t<double>(m[0][0], m[0][1], m[0][2], m[1][0], m[1][1], m[1][2], m[2][0], m[2][1], m[2][2]));
 }
 
+// Assimp trusts the records, and recurses through the models.
+FbxRecord checked_records(std::string_view bytes) {
+  FbxRecord file = FbxParser::parse(bytes);
+  std::map<std::int64_t, std::size_t> models = {{0, 0}};
+  for (const FbxRecord& object : file["Objects"].children) {
+    if (object.name == "Model") models.emplace(object.values.at(0).id, models.size());
+  }
+  std::vector<std::vector<std::size_t>> children(models.size());
+  for (const FbxRecord& link : file["Connections"].children) {
+    const auto child = models.find(link.values.at(1).id), parent = models.find(link.values.at(2).id);
+    if (link.values[0].text != "OO" || child == models.end() || parent == models.end()) continue;
+    children[parent->second].push_back(child->second);
+  }
+  check_tree(children);
+  return file;
+}
+
 class Fbx {
  public:
   Fbx(Contents& contents, std::string_view bytes)
-      : contents_(contents), importer_(contents, ".fbx", bytes), file_(FbxParser::parse(bytes)) {
+      : contents_(contents), file_(checked_records(bytes)), importer_(contents, ".fbx", bytes) {
     const std::vector<FbxValue>& creator = file_["FBXHeaderExtension"]["Creator"].values;
     blender_ = !creator.empty() && creator[0].text.starts_with("Blender");
     std::map<std::int64_t, const FbxRecord*> objects = {{0, &file_}};
@@ -338,8 +355,8 @@ class Fbx {
   }
 
   Contents& contents_;
-  Importer importer_;
   FbxRecord file_;
+  Importer importer_;
   std::multimap<std::pair<const FbxRecord*, std::string_view>, const FbxRecord*> sources_;
   std::map<const FbxRecord*, std::size_t> ranks_;  // of curve nodes, by take and layer
   bool blender_ = false;

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "io/limits.h"
 #include "io/model/importer.h"
 
 namespace tyndall::io::model {
@@ -61,21 +62,33 @@ class FbxParser {
     return take_bytes(std::min(bytes_.find_first_of(stops, at_), bytes_.size()) - at_);
   }
 
-  void read_text(FbxRecord& parent) {
+  [[nodiscard]] std::size_t peek_count() const {
+    std::size_t count = 0;
+    std::from_chars(bytes_.begin() + at_, bytes_.end(), count);
+    return count;
+  }
+
+  static void check_depth(std::size_t depth) {
+    if (depth > kMostNesting) throw Error("its records are nested more than " + std::to_string(kMostNesting) + " deep");
+  }
+
+  void read_text(FbxRecord& parent, std::size_t depth = 0) {
+    check_depth(depth);
     while ((at_ = std::min(bytes_.find_first_not_of(" \t\r\n,", at_), bytes_.size())) < bytes_.size()) {
       FbxRecord& last = parent.children.empty() ? parent : parent.children.back();
       switch (take<char>()) {
         case '}': return;
-        case '{': read_text(last); break;
+        case '{': read_text(last, depth + 1); break;
         case ';': take_until("\n"); break;
         case '"':
           last.values.push_back({take_until("\"")});
           take<char>();
           break;
         case '*':
+          check_claim(peek_count(), bytes_.size() - at_);
           take_until(last.wants_array() ? ":" : "}");
           take<char>();
-          if (last.wants_array()) read_text(last);
+          if (last.wants_array()) read_text(last, depth + 1);
           break;
         default: --at_; read_word(parent, last);
       }
@@ -94,14 +107,15 @@ class FbxParser {
     std::from_chars(word.begin(), word.end(), value.id);
   }
 
-  void read_binary(FbxRecord& parent, std::size_t limit) {
+  void read_binary(FbxRecord& parent, std::size_t limit, std::size_t depth = 0) {
+    check_depth(depth);
     while (at_ < limit) {
       const std::size_t end = take_size(), count = take_size();
       take_size();
       FbxRecord record{take_bytes(take<std::uint8_t>())};
       if (end == 0) return;
       for (std::size_t i = 0; i < count; ++i) read_value(record, take<char>());
-      read_binary(record, end);
+      read_binary(record, end, depth + 1);
       parent.children.push_back(std::move(record));
     }
   }
@@ -125,8 +139,10 @@ class FbxParser {
     const std::size_t count = take<std::uint32_t>();
     const bool deflated = take<std::uint32_t>() != 0;
     const std::string_view stored = take_bytes(take<std::uint32_t>());
+    const std::size_t element_size = type == 'd' || type == 'l' ? 8 : (type == 'f' || type == 'i' ? 4 : 1);
+    check_claim(count, stored.size() * (deflated ? kMostInflation : 1) / element_size);
     if (!record.wants_array()) return;
-    std::string plain(deflated ? count * sizeof(double) : 0, '\0');
+    std::string plain(deflated ? count * element_size : 0, '\0');
     uLongf size = plain.size();
     if (deflated && uncompress(reinterpret_cast<Bytef*>(plain.data()), &size,
                                reinterpret_cast<const Bytef*>(stored.data()), stored.size()) != Z_OK) {

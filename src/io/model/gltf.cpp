@@ -8,6 +8,7 @@
 #include <set>
 
 #include "io/camera/pose.h"
+#include "io/limits.h"
 #include "io/model/importer.h"
 #include "io/text.h"
 #include "tyndall/error.h"
@@ -30,6 +31,16 @@ const Json& part(const Json& json, std::string_view text) {
 }
 
 std::size_t size_at(const Json& json, const char* key) { return json.value(key, std::size_t{0}); }
+
+// An index may be written as 1.0, which Assimp refuses.
+void make_whole(Json& json) {
+  if (json.is_structured()) {
+    for (Json& member : json) make_whole(member);
+  }
+  if (!json.is_number_float()) return;
+  const auto number = json.get<double>();
+  if (number >= 0 && number < 1e15 && number == std::floor(number)) json = static_cast<std::uint64_t>(number);
+}
 
 std::string from_base64(std::string_view text) {
   constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -70,7 +81,9 @@ class Gltf {
       bytes = slice(whole, 20, load<std::uint32_t>(whole, 12));
       binary = whole.substr(std::min(whole.size(), 28 + bytes.size()));
     }
+    check_nesting(bytes, "its JSON");
     json_ = Json::parse(bytes);
+    make_whole(json_);
     if (!json_.at("asset").at("version").get<std::string>().starts_with("2.")) {
       throw Error("it is not glTF 2; export it as that");
     }
@@ -83,7 +96,9 @@ class Gltf {
   void read() {
     contents_.up = UpAxis::y;
     if (part(json_, fmt::format("/scenes/{}/nodes", size_at(json_, "scene"))).empty()) return;
+    check_accessors();
     expand_instances();
+    check_nodes();
     read_animations();
     const Json geometry = for_assimp();
     const std::string text = geometry.dump();
@@ -125,6 +140,26 @@ class Gltf {
     buffers_.push_back(bytes.substr(0, size));
   }
 
+  // Memory is set aside by their counts.
+  void check_accessors() const {
+    std::size_t bytes = 0;
+    for (const std::string_view buffer : buffers_) bytes += buffer.size();
+    for (const Json& accessor : part(json_, "/accessors")) {
+      const std::size_t count = std::max(size_at(accessor, "count"), size_at(part(accessor, "/sparse"), "count"));
+      check_count(count / 3, kMostTriangles, "triangles", kFewerTriangles);
+      // With no view, it is zeros or Draco's.
+      check_claim(count, accessor.contains("bufferView") ? bytes : 64 * (bytes + 1024));
+    }
+  }
+
+  // Assimp recurses through the nodes, once for each way to them.
+  void check_nodes() const {
+    std::vector<std::vector<std::size_t>> children;
+    for (const Json& node : json_.at("nodes")) children.push_back(node.value("children", std::vector<std::size_t>()));
+    for (const Json& scene : json_.at("scenes")) children.push_back(scene.value("nodes", std::vector<std::size_t>()));
+    check_tree(children);
+  }
+
   [[nodiscard]] std::string_view bytes_of(const Json& view) const {
     return slice(buffers_.at(view.at("buffer")), size_at(view, "byteOffset"), size_at(view, "byteLength"));
   }
@@ -144,7 +179,7 @@ class Gltf {
   [[nodiscard]] std::vector<double> numbers(const Json& index) const {
     const Json& accessor = item("accessors", index);
     const std::string type = accessor.at("type");
-    const std::size_t width = type.starts_with("VEC") ? std::stoul(type.substr(3)) : 1;
+    const std::size_t width = type.starts_with("VEC") ? std::stoul(type.substr(3, 1)) : 1;
     std::vector<double> all = elements(accessor, accessor, accessor.at("count"), width);
     if (!accessor.contains("sparse")) return all;
     const Json& sparse = accessor["sparse"];
@@ -218,7 +253,8 @@ class Gltf {
     for (const Json& node : json_.at("nodes")) {
       const std::size_t index = out["nodes"].size();
       std::string name = node.value("name", "");
-      if (name.empty()) name = fmt::format("node {}", index);
+      // Assimp cuts a name short, and the node would not be found again.
+      if (name.empty() || name.size() > 255 || name.contains('\0')) name = fmt::format("node {}", index);
       while (!names.insert(name).second) name += fmt::format(" ({})", index);
       Json& plain = out["nodes"].emplace_back(Json{{"name", name}});
       for (const char* key : {"children", "matrix", "skin"}) {
@@ -250,6 +286,7 @@ class Gltf {
       const Json attributes = part(nodes[index], "/extensions/EXT_mesh_gpu_instancing/attributes");
       if (attributes.empty()) continue;
       const std::size_t first = nodes.size(), count = item("accessors", attributes.front()).at("count");
+      check_count(first + count, kMostNodes, "nodes and instances", "join some of its objects");
       for (std::size_t i = 0; i < count; ++i) {
         nodes.push_back({{"mesh", nodes[index].at("mesh")}});
         nodes[index]["children"].push_back(first + i);

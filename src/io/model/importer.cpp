@@ -12,6 +12,7 @@
 #include <sstream>
 
 #include "io/files.h"
+#include "io/limits.h"
 #include "io/model/cutouts.h"
 #include "io/text.h"
 #include "tyndall/error.h"
@@ -55,11 +56,12 @@ std::string unescape(const std::string& uri) {
   return text;
 }
 
-// Triangulation trusts the indices. Returns whether the mesh needs it.
-bool check_faces(const aiMesh& mesh) {
+// Triangulation trusts the indices. Returns whether the mesh needs it, and counts what it would make.
+bool check_faces(const aiMesh& mesh, std::size_t& triangles) {
   bool polygons = false;
   for (const aiFace& face : std::span(mesh.mFaces, mesh.HasFaces() ? mesh.mNumFaces : 0)) {
     polygons |= face.mNumIndices > 3;
+    triangles += std::max(face.mNumIndices, 2U) - 2;
     for (const unsigned index : std::span(face.mIndices, face.mNumIndices)) {
       if (index >= mesh.mNumVertices) throw std::runtime_error("a face has a vertex that does not exist");
     }
@@ -177,6 +179,8 @@ void check_ply_length(std::string_view header, std::string_view data) {
     elements.at(elements.size() - 1).sizes.emplace_back(a == "list" ? size_of(b) : 0, size_of(a == "list" ? c : a));
   }
   for (const Element& element : elements) {
+    check_count(element.count / 3, kMostTriangles, "triangles", kFewerTriangles);
+    check_claim(element.count, data.size());
     for (std::size_t i = 0; i < element.count * element.sizes.size(); ++i) {
       const auto [length, size] = element.sizes[i % element.sizes.size()];
       for (auto left = length > 0 ? take_ply_number(data, format, length) : 1; left > 0; --left)
@@ -194,7 +198,9 @@ Importer::Importer(Contents& contents, const std::string& extension, std::string
   importer_.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
   if (importer_.ReadFile(name, 0) == nullptr) throw std::runtime_error(importer_.GetErrorString());
   bool polygons = false;
-  for (const aiMesh* mesh : std::span(scene().mMeshes, scene().mNumMeshes)) polygons |= check_faces(*mesh);
+  std::size_t triangles = 0;
+  for (const aiMesh* mesh : std::span(scene().mMeshes, scene().mNumMeshes)) polygons |= check_faces(*mesh, triangles);
+  check_count(triangles, kMostTriangles, "triangles", kFewerTriangles);
   if (polygons && importer_.ApplyPostProcessing(aiProcess_Triangulate) == nullptr) {
     throw std::runtime_error(importer_.GetErrorString());
   }
@@ -326,6 +332,10 @@ std::string read_bytes(const fs::path& path) {
   return bytes;
 }
 
+void check_claim(std::size_t count, std::size_t most) {
+  if (count > most) throw std::runtime_error(fmt::format("it claims {} elements, and does not hold them", count));
+}
+
 std::string_view slice(std::string_view bytes, std::size_t offset, std::size_t size) {
   if (offset > bytes.size() || size > bytes.size() - offset) throw std::runtime_error("its data ends too soon");
   return bytes.substr(offset, size);
@@ -340,7 +350,9 @@ void read_obj(Contents& contents, std::string_view bytes) {
     library = "# Assimp refuses a short file\n";
     for (const fs::path& path : find_libraries(contents, std::string(trim(name)))) {
       contents.add_file(path);
-      library += read_text_file(path) + "\n";
+      const std::string materials = read_text_file(path);
+      if (trim(materials).empty()) contents.note(path.string() + " is empty, so its materials are all solid");
+      library += materials + "\n";
     }
     read_map_options(library, options);
     return library;

@@ -59,6 +59,11 @@ std::optional<std::filesystem::path> find_file(const Contents& contents, const s
 void note_if_missing(Contents& contents, const std::string& texture);
 std::string read_bytes(const std::filesystem::path& path);
 
+inline constexpr std::string_view kFewerTriangles = "export a lighter model, or instances";
+
+// Throws if a file claims more elements than its bytes could hold.
+void check_claim(std::size_t count, std::size_t most);
+
 // Both throw if the bytes end too soon.
 std::string_view slice(std::string_view bytes, std::size_t offset, std::size_t size);
 template <class T>

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "io/camera/pose.h"
@@ -201,6 +202,14 @@ void Animation::apply(Document& document, std::optional<int> frame, double offse
       document.put(key, literal_of(numbers));
     }
   }
+}
+
+std::set<std::string> Animation::file_names() const {
+  std::set<std::string> names;
+  for (const Channel& channel : channels_) {
+    if (names_file(channel.key)) names.insert_range(channel.words | std::views::transform(&Literal::text));
+  }
+  return names;
 }
 
 bool Animation::drives(const std::string& key) const { return std::ranges::count(channels_, key, &Channel::key) > 0; }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,9 @@ class Animation {
 
   // Gives each its value at a frame, `offset` of a frame later. With no frame, all must stand still.
   void apply(Document& document, std::optional<int> frame, double offset, double fps) const;
+
+  // Of the files that any key steps through.
+  [[nodiscard]] std::set<std::string> file_names() const;
 
   [[nodiscard]] bool drives(const std::string& key) const;
 

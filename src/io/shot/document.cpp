@@ -4,8 +4,10 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
+#include "io/limits.h"
 #include "io/text.h"
 #include "tyndall/parameters.h"
 
@@ -39,6 +41,7 @@ void flatten(Entries& entries, const std::string& key, const toml::node& node, c
 }
 
 toml::table parse_shot_file(const std::string& file, const std::string& text) {
+  check_nesting(text, file);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
@@ -67,6 +70,10 @@ Literal number_literal(double number) { return {Type::number, number, fmt::forma
 
 std::string item_key(std::string_view list, std::size_t index) { return fmt::format("{}[{}]", list, index); }
 
+bool names_file(const std::string& key) {
+  return key == "plate.image" || key.ends_with(".file") || key.ends_with(".from") || key.ends_with(".table");
+}
+
 Document::Document(std::string file, const std::string& text) : file_(std::move(file)) {
   const auto locate = [&](const toml::node& node) { return fmt::format("{}:{}", file_, node.source().begin.line); };
   const toml::table root = parse_shot_file(file_, text);
@@ -74,6 +81,9 @@ Document::Document(std::string file, const std::string& text) : file_(std::move(
     if (std::ranges::count(kLists, name.str()) == 0) {
       flatten(entries_, std::string(name.str()), node, locate);
     } else if (const auto* items = node.as_array()) {
+      if (items->size() > kMostItems) {
+        throw Error(fmt::format("{}: a shot can have {} of [[{}]]; divide it", locate(node), kMostItems, name.str()));
+      }
       for (std::size_t i = 0; i < items->size(); ++i) flatten(entries_, item_key(name.str(), i), (*items)[i], locate);
     } else {
       throw Error(fmt::format("{0}: {1}: a shot has a list of {1}s; start each with [[{1}]], in double brackets",
@@ -83,12 +93,15 @@ Document::Document(std::string file, const std::string& text) : file_(std::move(
 }
 
 std::size_t Document::count(std::string_view list) const {
-  std::size_t items = 0;
-  while (entries_.contains(item_key(list, items))) ++items;
-  return items;
+  // They are numbered with no gaps. Loops ask on every turn, so the end is found by halving.
+  std::size_t most = 1;
+  while (entries_.contains(item_key(list, most - 1))) most *= 2;
+  const auto indices = std::views::iota(std::size_t{0}, most);
+  return *std::ranges::partition_point(indices, [&](std::size_t i) { return entries_.contains(item_key(list, i)); });
 }
 
 void Document::set(const std::string& key, const std::string& text, const std::string& origin) {
+  check_nesting(key + "=" + text, origin.substr(0, 80));
   erase(key);
   try {
     const toml::table parsed = toml::parse("value = " + text);
@@ -96,7 +109,7 @@ void Document::set(const std::string& key, const std::string& text, const std::s
   } catch (const toml::parse_error&) {
     entries_[key] = {bare_literal(text), origin};
   }
-  for (auto& [name, entry] : entries_) entry.was_set = entry.was_set || is_within(name, key);
+  for (const auto& [rest, entry] : below(key)) entries_.at(key + rest).was_set = true;
 }
 
 void Document::put(const std::string& key, const Literal& value) {

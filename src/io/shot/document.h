@@ -71,6 +71,9 @@ class Document {
 // The key of an item in a list, such as "light[1]".
 std::string item_key(std::string_view list, std::size_t index);
 
+// Whether a key, such as "light[0].cookie.file", holds a file's name.
+bool names_file(const std::string& key);
+
 // Blames a key for what goes wrong with the file that it names.
 template <class Action>
 decltype(auto) on_behalf_of(const std::string& key, Action action) {

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "io/files.h"
+#include "io/limits.h"
 #include "io/text.h"
 #include "tyndall/error.h"
 
@@ -60,13 +62,34 @@ char find_separator(const Cells& lines, bool chan) {
   return best;
 }
 
+// A spreadsheet quotes a cell that has several lines. Those that are moved up are left empty, to keep the numbering.
+// Returns the number of a line whose cell never ends, or 0.
+std::size_t join_broken_cells(Cells& lines, char separator) {
+  std::string* open = nullptr;
+  for (std::string& line : lines) {
+    const bool is_odd = std::ranges::count(line, '"') % 2 == 1;
+    if (open != nullptr) {
+      *open += " " + std::exchange(line, {});
+      if (is_odd) open = nullptr;
+    } else if (is_odd && !is_comment(line) && (line.starts_with('"') || line.contains(std::string{separator, '"'}))) {
+      open = &line;
+    }
+  }
+  return open == nullptr ? 0 : open - lines.data() + 1;
+}
+
 }  // namespace
 
 NumberTable::NumberTable(const std::filesystem::path& path, Rows rows) : file_(path.string()) {
   std::string text = read_text_file(path);
   if (!text.contains('\n')) std::ranges::replace(text, '\r', '\n');
-  const Cells lines = split(text, '\n');
+  if (std::cmp_greater(std::ranges::count(text, '\n'), kMostKeys)) {
+    throw Error(fmt::format("{} has more than {} lines; divide the shot", file_, kMostKeys));
+  }
+  Cells lines = split(text, '\n');
   separator_ = find_separator(lines, lower_case(path.extension().string()) == ".chan");
+  if (const std::size_t line = join_broken_cells(lines, separator_))
+    fail(static_cast<int>(line), "a quotation mark is not closed; remove it");
 
   for (std::size_t i = 0; i < lines.size(); ++i) {
     Cells cells = split_cells(lines[i], separator_);

@@ -150,6 +150,14 @@ Card place_sheet(const Document& document, const std::string& prefix, const Shee
   return card_through(corners);
 }
 
+std::optional<double> distance_at(const Scene& scene, Pair at) {
+  try {
+    return length(surface_at({}, scene, at, "") - point_at(Frustum(scene), at, 0));
+  } catch (const InvalidParameter&) {
+    return {};
+  }
+}
+
 std::optional<double> depth_of_wall(const SheetSource& sheet, const Scene& scene) {
   try {
     return Frustum(scene).place_of(card_through(on_wall({}, scene, corners_of(sheet))).at(0.5, 0.5)).z;

@@ -24,6 +24,9 @@ Card place_sheet(const Document& document, const std::string& prefix, const Shee
 // Where the depth pass has the middle of one with corners in the picture, unless it has sky there.
 std::optional<double> depth_of_wall(const SheetSource& sheet, const Scene& scene);
 
+// To the surface at a point of the picture, unless that is sky.
+std::optional<double> distance_at(const Scene& scene, Pair at);
+
 // The matrix of a light that has `in_picture`, a `corner` or a `patch`.
 Matrix aim_light(const Document& document, const ShotFile& shot, std::size_t index, const Scene& scene,
                  std::span<const Card> openings);

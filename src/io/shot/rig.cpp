@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
+#include <set>
 
+#include "io/limits.h"
 #include "io/shot/literal.h"
 #include "io/shot/number_table.h"
 #include "io/shot/schema.h"
@@ -78,11 +81,22 @@ class RigTable {
     if (fields_.empty() || fields_.front().key != "name")
       throw Error(file_ + " has no column \"name\"; each row needs its fixture's");
 
-    std::vector<Row> rows = table_.rows();
-    std::ranges::sort(rows, {}, &Row::line);
-    for (const Row& row : rows) {
-      if (name_of(row).empty()) table_.fail(row.line, "the fixture's name is missing; fill it in");
-      if (std::ranges::count(fixtures, name_of(row)) == 0) fixtures.push_back(name_of(row));
+    std::vector<const Row*> as_written;
+    for (const Row& row : table_.rows()) {
+      rows_[name_of(row)].push_back(as_written.emplace_back(&row));
+    }
+    std::ranges::sort(as_written, {}, &Row::line);
+    std::set<std::string> seen;
+    std::map<std::string, std::string> first_alike;
+    for (const Row* row : as_written) {
+      if (name_of(*row).empty()) table_.fail(row->line, "the fixture's name is missing; fill it in");
+      if (!seen.insert(name_of(*row)).second) continue;
+      const std::string& name = fixtures.emplace_back(name_of(*row));
+      const auto [alike, is_new] =
+          first_alike.emplace(lower_case(name.substr(0, name.find_last_not_of(".,") + 1)), name);
+      if (is_new) continue;
+      notes.push_back(fmt::format(R"({}:{}: "{}" and "{}" are two fixtures; if they are one, spell them alike)", file_,
+                                  row->line, alike->second, name));
     }
   }
 
@@ -93,9 +107,10 @@ class RigTable {
     for (const Field& field : std::span(fields_).subspan(1)) {
       std::vector<Literal> keys;
       int line = 0;
-      for (const Row& row : table_.rows()) {
+      for (const Row* const own : rows_.at(fixture)) {
+        const Row& row = *own;
         const auto is_blank = [&](std::size_t column) { return row.cells[column].empty(); };
-        if (name_of(row) != fixture || std::ranges::all_of(field.columns, is_blank)) continue;
+        if (std::ranges::all_of(field.columns, is_blank)) continue;
         if (!keys.empty() && keys.back().items[0].number == row.frame) {
           table_.fail(row.line,
                       fmt::format("{} has its {} for this frame on line {} too; keep one", fixture, field.key, line));
@@ -114,8 +129,7 @@ class RigTable {
   }
 
   [[noreturn]] void fail(const std::string& fixture, const std::string& problem) const {
-    table_.fail(std::ranges::find(table_.rows(), fixture, [&](const Row& row) { return name_of(row); })->line,
-                fixture + " " + problem);
+    table_.fail(rows_.at(fixture).front()->line, fixture + " " + problem);
   }
 
   std::vector<std::string> fixtures;
@@ -180,6 +194,7 @@ class RigTable {
   std::string file_;
   NumberTable table_;
   std::vector<Field> fields_;
+  std::map<std::string, std::vector<const Row*>> rows_;  // by fixture
 };
 
 // What the table gives replaces the light's own other way of saying it.
@@ -215,6 +230,7 @@ void expand_rigs(Document& document, const Locator& locate, std::vector<std::fil
     const auto pattern = document.below(light);
     on_behalf_of(key, [&] {
       const RigTable table(path, notes);
+      check_count(count + table.fixtures.size() - 1, kMostItems, "lights", "divide the shot");
       for (const std::string& fixture : table.fixtures) {
         const std::string own = fixture == table.fixtures.front() ? light : item_key("light", count++);
         for (const auto& [rest, entry] : pattern) document.insert(own + rest, entry);

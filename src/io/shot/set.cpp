@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "io/limits.h"
 #include "io/shot/picture_points.h"
 #include "io/text.h"
 
@@ -173,6 +174,7 @@ SetImages Set::cast(std::vector<std::size_t>& origins) {
   Scene& scene = shot_.scene;
   SetImages images;
   std::vector<Light> lights;
+  std::size_t extruded = 0;
   const std::vector<std::size_t> sources = std::exchange(origins, {});
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const LightSources& source = shot_.lights[sources[i]];
@@ -183,6 +185,11 @@ SetImages Set::cast(std::vector<std::size_t>& origins) {
       light.outside = Outside::lit;
     Casters casters = source.casters && light.intensity * light.dimmer > 0 ? casters_of(light) : Casters();
     if (shot_.settings.method == Method::shadow_volume) {
+      for (const Instance& instance : casters.meshes)
+        extruded += instance.mesh->cutout ? 0 : instance.mesh->triangles.size();
+      on_behalf_of("render.method", [&] {
+        check_count(extruded, kMostTriangles, "triangles to extrude, over all lights", "use another method");
+      });
       light.occluders =
           *images.occluders.emplace_back(std::make_shared<std::vector<Triangle>>(take_solid_triangles(casters)));
     }

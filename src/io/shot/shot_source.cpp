@@ -61,6 +61,17 @@ void ShotSource::find_frames() {
   }
 }
 
+std::vector<std::filesystem::path> ShotSource::named_files() const {
+  std::set<std::string> names = animation_->file_names();
+  for (const auto& [key, entry] : document_.entries()) {
+    if (names_file(key)) names.insert(entry.value.text);
+  }
+  names.erase("");
+  std::vector<std::filesystem::path> files = files_;
+  std::ranges::transform(names, std::back_inserter(files), locate_);
+  return files;
+}
+
 std::optional<int> ShotSource::first_frame() const {
   return frames_.empty() ? std::nullopt : std::optional(frames_.front());
 }

@@ -27,6 +27,8 @@ class ShotSource {
   [[nodiscard]] std::filesystem::path locate(const std::string& file) const { return locate_(file); }
   // Its tables and itself.
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
+  // With all others that it names on any frame, whether or not its method reads them.
+  [[nodiscard]] std::vector<std::filesystem::path> named_files() const;
 
   // Those that it lists, or else those that its plate has. A still has none.
   [[nodiscard]] const std::vector<int>& frames() const { return frames_; }

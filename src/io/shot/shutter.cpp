@@ -1,8 +1,12 @@
 #include "io/shot/shutter.h"
 
 #include <algorithm>
+#include <map>
 
 #include "io/camera/pose.h"
+#include "io/limits.h"
+#include "io/shot/document.h"
+#include "scene/limits.h"
 
 namespace tyndall::io {
 namespace {
@@ -38,21 +42,31 @@ std::vector<std::size_t> blur_lights(Scene& scene, const LightsAt& lights_at, in
   std::vector<std::vector<Light>> probes;
   for (int k = 0; k <= kProbes; ++k) probes.push_back(lights_at(static_cast<double>(k) / kProbes - 0.5));
 
-  std::vector<Light> lights;
   std::vector<std::size_t> origins;
+  std::map<int, std::vector<std::size_t>> firsts;  // of each light's copies, by how many it has
   for (std::size_t i = 0; i < scene.lights.size(); ++i) {
     double pixels = 0;
     for (int k = 0; k < kProbes; ++k) pixels += pixels_between(scene, probes[k][i], probes[k + 1][i]);
     const int count = pixels > kSpacing ? static_cast<int>(std::min<double>(std::ceil(pixels / kSpacing), most)) : 1;
+    if (count > 1) firsts[count].push_back(origins.size());
+    origins.insert(origins.end(), count, i);
+  }
+  on_behalf_of("sequence.shutter_samples",
+               [&] { check_count(origins.size(), kMaxLights, "copies of lights in the blur", "lower it"); });
+
+  std::vector<Light> lights(origins.size());
+  std::ranges::transform(origins, lights.begin(), [&](std::size_t i) { return scene.lights[i]; });
+  // Each moment costs a reading of the whole shot, so lights with as many copies share it.
+  for (const auto& [count, places] : firsts) {
     for (int k = 0; k < count; ++k) {
-      Light& copy = lights.emplace_back(scene.lights[i]);
-      origins.push_back(i);
-      if (count == 1) continue;
-      const Light moved = lights_at((k + 0.5) / count - 0.5)[i];
-      copy.matrix = moved.matrix;
-      copy.fov = moved.fov;
-      copy.width = moved.width;
-      copy.intensity /= count;
+      const std::vector<Light> moved = lights_at((k + 0.5) / count - 0.5);
+      for (const std::size_t first : places) {
+        Light& copy = lights[first + k];
+        copy.matrix = moved[origins[first]].matrix;
+        copy.fov = moved[origins[first]].fov;
+        copy.width = moved[origins[first]].width;
+        copy.intensity /= count;
+      }
     }
   }
   scene.lights = lights;

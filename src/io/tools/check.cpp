@@ -22,11 +22,6 @@ constexpr int kFewestMatches = 30;
 
 constexpr auto kKindNames = std::to_array({"planar", "radial", "inverse"});
 
-struct Finding {
-  std::string text;
-  bool wrong = false;
-};
-
 struct Tally {
   int agreements = 0;
   int conflicts = 0;
@@ -309,13 +304,19 @@ std::string light_label(const Scene& scene, std::size_t index) {
   return scene.lights[index].name.empty() ? item_key("light", index) : "light " + scene.lights[index].name;
 }
 
-std::vector<std::string> judge(const Scene& scene) {
+std::vector<std::string> judge(const Scene& scene, std::span<const Finding> others) {
   std::vector<std::string> lines(1);
   bool confirmed = false;
   bool wrong = false;
   for (std::size_t i = 0; i < scene.lights.size(); ++i) {
     const Finding finding = judge_light(scene, i, confirmed);
-    lines.push_back(light_label(scene, i) + ": " + finding.text);
+    // A large source is several lights of one name.
+    if (const std::string line = light_label(scene, i) + ": " + finding.text; line != lines.back())
+      lines.push_back(line);
+    wrong = wrong || finding.wrong;
+  }
+  for (const Finding& finding : others) {
+    lines.push_back(finding.text);
     wrong = wrong || finding.wrong;
   }
   const Finding depth = judge_depth(scene, confirmed);

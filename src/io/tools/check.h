@@ -1,6 +1,7 @@
 // Whether a shot's depth pass, camera and shadow maps describe one world.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -34,7 +35,12 @@ std::string light_label(const Scene& scene, std::size_t index);
 
 inline constexpr const char* kMisaligned = "verdict: the shot does not line up";
 
-// A line for the depth pass and for each light, then one for the whole.
-std::vector<std::string> judge(const Scene& scene);
+struct Finding {
+  std::string text;
+  bool wrong = false;
+};
+
+// A line for the depth pass, for each light and for each of the other findings, then one for the whole.
+std::vector<std::string> judge(const Scene& scene, std::span<const Finding> others = {});
 
 }  // namespace tyndall::io

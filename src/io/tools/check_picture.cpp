@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "io/camera/pose.h"
 #include "io/tools/check.h"
@@ -16,6 +17,7 @@ using Rgb = std::array<float, 3>;
 
 constexpr int kPoints = 200'000;
 constexpr Rgb kSky = {0.01F, 0.015F, 0.04F};
+constexpr Rgb kPlacedColor = {0, 1, 0.6F};
 constexpr auto kLightColors = std::to_array<Rgb>({{1, 0.7F, 0}, {0, 0.7F, 1}, {1, 0.1F, 0.8F}, {0.3F, 1, 0.1F}});
 // By Match. Red and blue, unlike red and green, are told apart by nearly everyone.
 constexpr auto kMatchColors =
@@ -52,17 +54,20 @@ class Panel {
     std::ranges::copy(color, image.mutable_view().at(static_cast<int>(x), static_cast<int>(y)));
   }
 
+  void line(Double3 from, Double3 to, const Rgb& color) {
+    constexpr int kDots = 8000;
+    for (int i = 0; i <= kDots; ++i) plot(from + (to - from) * (1. * i / kDots), color);
+  }
+
   // The edges of what another viewpoint sees, out to a depth.
   void outline(const Viewpoint& other, double depth, const Rgb& color) {
-    constexpr int kDots = 8000;
     const auto corner = [&](int k, double z) {
       return other.point_at({(k + 1) / 2 % 2 * other.width() - 0.5, k / 2 % 2 * other.height() - 0.5, z});
     };
     for (int k = 0; k < 4; ++k) {
-      for (const auto& [a, b] : {std::pair(corner(k, 0), corner(k, depth)), std::pair(corner(k, 0), corner(k + 1, 0)),
-                                 std::pair(corner(k, depth), corner(k + 1, depth))}) {
-        for (int i = 0; i <= kDots; ++i) plot(a + (b - a) * (1. * i / kDots), color);
-      }
+      line(corner(k, 0), corner(k, depth), color);
+      line(corner(k, 0), corner(k + 1, 0), color);
+      line(corner(k, depth), corner(k + 1, depth), color);
     }
   }
 
@@ -113,9 +118,58 @@ Scene plan_of(const Scene& scene, std::vector<Double3> points, double far, int h
   return plan;
 }
 
+bool has_shaft(const Shot& shot, std::size_t light) {
+  return !shot.placed().openings.empty() && shot.file().lights[light].aim.patch != Pair{};
+}
+
+std::array<Double3, 4> corners_of_card(const Card& card) {
+  return {card.at(0, 0), card.at(1, 0), card.at(1, 1), card.at(0, 1)};
+}
+
+// Where a light's ray through a point next meets the depth pass from the front, or else `reach` further on.
+Double3 landing(const Viewpoint& camera, const Light& light, Double3 through, double reach) {
+  constexpr int kSteps = 1000;
+  const Pose pose(light.matrix);
+  const Double3 step = (light.type == LightType::sun ? pose.forward : unit(through - pose.position)) * (reach / kSteps);
+  bool was_before = false;
+  for (int i = 0; i < kSteps; ++i, through = through + step) {
+    const Double3 place = camera.place_of(through);
+    if (!(place.z > 0 && std::abs(place.x) + std::abs(place.y) < 1e6)) break;
+    const double share = place.z / camera.depth(static_cast<int>(place.x), static_cast<int>(place.y));
+    // Far behind a surface, it has only passed out of sight.
+    if (was_before && share >= 1 && share < 1.05) break;
+    was_before = was_before || share < 0.95;
+  }
+  return through;
+}
+
+// Rectangles, anchors, and the shafts of lights that are aimed through an opening by a patch.
+void draw_placement(const Shot& shot, double reach, Panel& panel) {
+  const Placed& placed = shot.placed();
+  const Viewpoint camera(shot.scene());
+  for (const Card& card : std::array{placed.openings, placed.cards} | std::views::join) {
+    const std::array corners = corners_of_card(card);
+    for (std::size_t k = 0; k < 4; ++k) panel.line(corners.at(k), corners.at((k + 1) % 4), kPlacedColor);
+  }
+  const Frustum lens(shot.scene());
+  for (const auto& [name, at, distance] : shot.file().anchors) {
+    const auto point = [&](double depth) { return lens.point_at({2 * at[0] - 1, 1 - 2 * at[1], depth}); };
+    const Double3 place = point(distance / length(point(1) - point(0)));
+    for (const Double3 arm : {lens.pose.right, lens.pose.up, lens.pose.forward})
+      panel.line(place - arm * (0.02 * distance), place + arm * (0.02 * distance), kPlacedColor);
+  }
+  for (std::size_t i = 0; i < placed.lights.size(); ++i) {
+    if (!has_shaft(shot, i)) continue;
+    for (const Double3& corner : placed.openings | std::views::transform(corners_of_card) | std::views::join)
+      panel.line(corner, landing(camera, placed.lights[i], corner, reach), kLightColors.at(i % kLightColors.size()));
+  }
+}
+
 }  // namespace
 
-Image check_picture(const Scene& scene) {
+Image check_picture(const Shot& shot) {
+  Scene scene = shot.scene();
+  scene.lights = shot.placed().lights;
   const Viewpoint camera(scene);
   const double aspect = scene.plate.pixel_aspect * camera.width() / camera.height();
   std::vector<Double3> points;
@@ -130,22 +184,30 @@ Image check_picture(const Scene& scene) {
 
   Panel depth(camera, aspect);
   depth.fill([&](const Sighting& surface) { return shaded({0.6F, 0.6F, 0.6F}, surface.depth); });
-  Panel plan(Viewpoint(plan_of(scene, points, span[1], depth.image.height())), aspect);
+  // A light that is aimed through an opening may stand far off, and would shrink the plan.
+  Scene framed = scene;
+  framed.lights.clear();
+  for (std::size_t i = 0; i < scene.lights.size(); ++i) {
+    if (!has_shaft(shot, i)) framed.lights.push_back(scene.lights[i]);
+  }
+  Panel plan(Viewpoint(plan_of(framed, points, span[1], depth.image.height())), aspect);
   for (const Double3& point : points) plan.plot(point, {0.2F, 0.2F, 0.2F});
   plan.outline(camera, span[1], {1, 1, 1});
+  draw_placement(shot, span[1], depth);
+  draw_placement(shot, span[1], plan);
 
   std::vector<Layer> panels(2);
   for (std::size_t i = 0; i < scene.lights.size(); ++i) {
     Light light = scene.lights[i];
-    if (light.type == LightType::point) continue;
     const bool has_map = !light.shadow.image.empty();
+    if (light.type == LightType::point || (has_shaft(shot, i) && !has_map)) continue;
     if (!has_map) light.shadow = {empty_view(1, 1)};
     const Viewpoint lamp(light);
     const double reach = std::max(span_of(points, lamp)[1], span[0]);
     const Rgb& color = kLightColors.at(i % kLightColors.size());
     depth.outline(lamp, reach, color);
     plan.outline(lamp, reach, color);
-    if (!has_map) continue;
+    if (!has_map || panels.size() == kMostPanels) continue;
 
     Panel meeting(camera, aspect);
     meeting.fill([&](const Sighting& surface) {

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "io/image/image.h"
+#include "io/shot.h"
 
 namespace tyndall::io {
 
-// A sheet of the depth pass and of a plan, each with the lights' frusta, and of how each shadow map meets the depth.
-Image check_picture(const Scene& scene);
+// A sheet of the depth pass and of a plan, each with the lights' frusta and the shot's rectangles, and of how each
+// shadow map meets the depth.
+Image check_picture(const Shot& shot);
 
 }  // namespace tyndall::io

@@ -4,11 +4,12 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <fstream>
+#include <array>
 #include <sstream>
 
 #include "io/files.h"
 #include "io/frames.h"
+#include "io/originals.h"
 #include "io/shot.h"
 #include "io/tools/drafting.h"
 #include "scene/table.h"
@@ -209,12 +210,11 @@ std::vector<std::string> init_shot(const NewShot& request) {
   if (!request.overwrite && fs::exists(request.path)) {
     throw Error(request.path.string() + " exists; choose another name, or replace it with --force");
   }
+  Originals originals;
+  originals.add(std::array{request.plate, request.depth});
+  originals.protect_from(request.path);
   const Draft draft = draft_shot(request);
-  const StagedFile file(request.path);
-  std::ofstream stream(file.path(), std::ios::binary);
-  if (!(stream << draft.text).flush())
-    throw Error("cannot write " + request.path.string() + "; check the folder's free space");
-  file.commit();
+  write_text_file(request.path, draft.text);
   return draft.doubts;
 }
 

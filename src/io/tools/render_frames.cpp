@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <new>
+#include <utility>
 
 #include "io/frames.h"
 #include "io/image/layers.h"
@@ -48,55 +50,84 @@ bool exists_whole(const fs::path& path) {
   return fs::file_size(path, absent) > 0 && !absent;
 }
 
+void skip_rendered(const ShotSource& source, const Batch& batch, std::vector<std::optional<int>>& frames,
+                   const std::function<void(const FrameResult&)>& report) {
+  const auto rest = std::ranges::stable_partition(frames, [&](auto frame) { return !is_rendered(batch, frame); });
+  std::vector<int> kept;
+  for (const std::optional<int> frame : rest) {
+    if (frame) kept.push_back(*frame);
+  }
+  std::vector<std::string> warnings = find_outdated(batch, kept, source.named_files());
+  for (const std::optional<int> frame : rest) report({frame, true, std::exchange(warnings, {})});
+  frames.erase(rest.begin(), rest.end());
+}
+
 }  // namespace
 
-std::vector<fs::path> outputs_at(const Batch& batch, std::optional<int> frame) {
+std::vector<fs::path> outputs_at(std::span<const fs::path> outputs, std::optional<int> frame) {
   std::vector<fs::path> paths;
-  paths.reserve(batch.outputs.size());
-  for (const fs::path& output : batch.outputs) paths.push_back(at_frame(output, frame));
+  paths.reserve(outputs.size());
+  for (const fs::path& output : outputs) paths.push_back(output_at(output, frame));
   return paths;
 }
 
-void check_batch(const ShotSource& source, const Batch& batch) {
+Originals check_batch(const ShotSource& source, const Batch& batch) {
   if (!batch.layers.empty() && std::ranges::count(batch.outputs, Format::exr, format_of) == 0) {
     throw Error("--layers: only an EXR holds layers; add an output such as -o layers.exr");
   }
-  check_outputs(outputs_at(batch, source.first_frame()), source.files());
+  Originals originals;
+  originals.add(source.named_files());
+  check_outputs(outputs_at(batch.outputs, source.first_frame()), originals);
   for (const fs::path& output : batch.outputs) {
-    // A lone # is as likely part of a name.
-    if (source.frames().empty() && is_pattern(output) && std::ranges::count(output.filename().string(), '#') != 1) {
-      throw Error(
-          fmt::format("cannot write {}: it names a sequence; choose the frames with --frames", output.string()));
-    }
     if (source.frames().size() < 2 || is_pattern(output)) continue;
     throw Error(fmt::format("cannot write {} frames to the one file {}; name a sequence, such as {}.####{}",
                             source.frames().size(), output.string(), output.stem().string(),
                             output.extension().string()));
   }
+  return originals;
+}
+
+std::vector<std::string> find_outdated(const Batch& batch, std::span<const int> frames,
+                                       std::span<const fs::path> files) {
+  // The earliest time there is, for a file that is absent.
+  const auto date = [](const fs::path& path, int frame) {
+    std::error_code absent;
+    return fs::last_write_time(at_frame(path, frame), absent);
+  };
+  std::map<fs::path, std::vector<int>> outdated;
+  for (const int frame : frames) {
+    const auto written = date(batch.outputs.front(), frame);
+    const auto newer = std::ranges::find_if(files, [&](const fs::path& file) { return date(file, frame) > written; });
+    if (newer != files.end()) outdated[*newer].push_back(frame);
+  }
+  std::vector<std::string> warnings;
+  warnings.reserve(outdated.size());
+  for (const auto& [file, own] : outdated) {
+    warnings.push_back(fmt::format("frames {} are older than {}; delete them to have them rendered again",
+                                   describe_frames(own), file.string()));
+  }
+  return warnings;
 }
 
 bool is_rendered(const Batch& batch, std::optional<int> frame) {
-  return std::ranges::all_of(outputs_at(batch, frame), exists_whole);
+  return std::ranges::all_of(outputs_at(batch.outputs, frame), exists_whole);
 }
 
 void render_frames(const ShotSource& source, const Batch& batch,
                    const std::function<void(const FrameResult&)>& report) {
-  check_batch(source, batch);
+  Originals originals = check_batch(source, batch);
   std::vector<std::optional<int>> frames(source.frames().begin(), source.frames().end());
   if (frames.empty()) frames.emplace_back();
-  std::erase_if(frames, [&](std::optional<int> frame) {
-    const bool done = batch.skip_existing && is_rendered(batch, frame);
-    if (done) report({frame, true});
-    return done;
-  });
+  if (batch.skip_existing) skip_rendered(source, batch, frames, report);
   if (frames.empty()) return;
 
   ShotCache cache;
   const auto read = [&](std::size_t index) {
     return start([&, index] {
-      Work work{{frames[index]}, outputs_at(batch, frames[index])};
+      Work work{{frames[index]}, outputs_at(batch.outputs, frames[index])};
       work.attempt([&] {
-        check_outputs(work.outputs, work.shot.emplace(source, batch.job.pass, frames[index], cache).inputs());
+        originals.add(work.shot.emplace(source, batch.job.pass, frames[index], cache).inputs());
+        check_outputs(work.outputs, originals);
       });
       if (index + 1 == frames.size()) cache = {};
       return work;

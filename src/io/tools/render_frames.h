@@ -25,10 +25,15 @@ struct FrameResult {
   std::string error{};  // empty unless it failed
 };
 
-std::vector<std::filesystem::path> outputs_at(const Batch& batch, std::optional<int> frame);
+// Throws Error for a pattern with no frame.
+std::vector<std::filesystem::path> outputs_at(std::span<const std::filesystem::path> outputs, std::optional<int> frame);
 
-// Throws Error if the outputs cannot take the shot's frames.
-void check_batch(const ShotSource& source, const Batch& batch);
+// Throws Error if the outputs cannot take the shot's frames. Returns the files that the shot names.
+Originals check_batch(const ShotSource& source, const Batch& batch);
+
+// Warnings of those rendered frames that are older than one of the files, or than their own frame of a sequence.
+std::vector<std::string> find_outdated(const Batch& batch, std::span<const int> frames,
+                                       std::span<const std::filesystem::path> files);
 
 // Whether all of a frame's outputs are there.
 bool is_rendered(const Batch& batch, std::optional<int> frame);

@@ -8,6 +8,7 @@
 namespace tyndall::io {
 
 inline constexpr int kPanelWidth = 640;
+inline constexpr std::size_t kMostPanels = 100;
 
 int panel_height(double aspect);
 

@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include "io/text.h"
+#include "io/tools/render_frames.h"
 #include "io/tools/sheet.h"
 
 namespace tyndall::io {
 namespace {
-
-constexpr std::size_t kMostPanels = 100;
 
 struct Variant {
   std::string label;
@@ -52,9 +51,10 @@ std::vector<Variant> combine(const std::vector<Variant>& variants, const std::st
 
 }  // namespace
 
-void render_wedge(const std::filesystem::path& path, std::span<const Override> overrides,
-                  std::span<const std::string> wedges, const Job& job, std::span<const std::filesystem::path> outputs,
-                  const WedgeObserver& observe) {
+std::vector<std::filesystem::path> render_wedge(const std::filesystem::path& path, std::span<const Override> overrides,
+                                                std::span<const std::string> wedges, const Job& job,
+                                                std::span<const std::filesystem::path> outputs,
+                                                const WedgeObserver& observe) {
   std::vector<Variant> variants = {{"", {overrides.begin(), overrides.end()}}};
   for (const std::string& wedge : wedges) variants = combine(variants, wedge);
 
@@ -62,17 +62,23 @@ void render_wedge(const std::filesystem::path& path, std::span<const Override> o
   Renderer renderer;
   std::vector<Layer> panels;
   OutputOptions options;
+  Originals originals;
+  std::vector<std::filesystem::path> targets;
   for (const auto& [label, changes] : variants) {
     const ShotSource source(path, changes);
     const Shot shot(source, job.pass, source.first_frame(), cache);
-    check_outputs(outputs, shot.inputs());
+    originals.add(source.named_files());
+    originals.add(shot.inputs());
+    targets = outputs_at(outputs, source.first_frame());
+    check_outputs(targets, originals);
     Image image = shot.make_output();
     observe(label, shot, renderer.render(shot.scene(), shot.settings(), image.mutable_view(), job));
     panels.push_back({label, make_panel(image)});
     options = shot.output_options();
   }
   const int columns = wedges.size() > 1 ? static_cast<int>(values_of(wedges.back()).size()) : 0;
-  write_outputs(outputs, make_sheet(panels, columns), {}, options);
+  write_outputs(targets, make_sheet(panels, columns), {}, options);
+  return targets;
 }
 
 }  // namespace tyndall::io
