@@ -64,6 +64,15 @@ void add_air_detail(const Air& air, const View& view, Detail& detail) {
   detail.grains[2] = {air.edge / 6 * detail.coarseness, 1280 / detail.coarseness, angle};
 }
 
+// Seen from beside a lamp, all the far air lies in a ray's last few cells. rates_at() lets those be coarse, as an
+// inverse square leaves them little light. This is how much finer a falloff below 1.5 needs them.
+double crowding_of(const Beam& beam) {
+  if (beam.sun || !(beam.distance > 0)) return 1;
+  const double reach = std::min(double{beam.air.far}, 1. / beam.air.extinction);
+  return std::pow(std::clamp(reach / (24 * beam.distance), 1., 1e3),
+                  std::clamp(2. * beam.shaping.spread_power - 0.5, 0., 1.));
+}
+
 }  // namespace
 
 Detail make_detail(const Beam& beam, double coarseness) {
@@ -75,15 +84,17 @@ Detail make_detail(const Beam& beam, double coarseness) {
   detail.closest_pixels = single(0.75 * coarseness);
   // What the rates do not foresee needs a margin.
   const bool foreseen = beam.air.noise_count == 0 && !beam.air.varies && !beam.shaping.by_distance;
-  detail.change_per_strip = single(coarseness > 1 ? 0.3 : (foreseen ? 0.2 : 0.14));
-  detail.change_per_cell = foreseen ? 0.25F : 0.1F;
+  const double crowding = coarseness > 1 ? 1 : crowding_of(beam);
+  detail.change_per_strip = single((coarseness > 1 ? 0.3 : (foreseen ? 0.2 : 0.14)) / crowding);
+  detail.change_per_cell = single((foreseen ? 0.25 : 0.1) / crowding);
   const Shaping& shaping = beam.shaping;
   detail.variation = 4 * shaping.per_reach + 0.7F * shaping.per_tint;
 
   // A spot's rays also turn through the phase function's peak, and through 1 / r^2 across a wide picture.
   const double turning =
       beam.sun ? 0 : std::max(6 / (1 - std::abs(double{beam.air.anisotropy})), 16. * beam.half_width);
-  detail.fewest_steps = static_cast<int>(std::max(64., turning) * (shaping.active ? 4 : 1) / coarseness);
+  detail.fewest_steps =
+      static_cast<int>(std::max(64., turning) * (shaping.active ? 4 : 1) * std::min(crowding, 8.) / coarseness);
   return detail;
 }
 

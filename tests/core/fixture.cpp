@@ -118,6 +118,7 @@ testing::AssertionResult same_bits(const Picture& got, const Picture& want) {
 }
 
 testing::AssertionResult is_finite_and_not_negative(const Picture& picture) {
+  if (is_sane(picture)) return testing::AssertionSuccess();  // much sooner than what names a bad pixel
   return compare(picture, {picture.width, picture.height, picture.channels},
                  [](float value, float least) { return std::isfinite(value) && value >= least; });
 }

@@ -52,7 +52,6 @@ double gathered(double length);
 
 // A pixel's ray in the camera's space, scaled to a planar depth of 1.
 Point pixel_ray(const Scene& scene, int x, int y);
-inline double length(Point a) { return std::sqrt(dot(a, a)); }
 
 using PixelFunction = std::function<double(int x, int y)>;
 Picture paint(int width, int height, int channels, const PixelFunction& value);

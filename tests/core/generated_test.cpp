@@ -28,6 +28,13 @@ TEST_P(Generated, MeetsTheAccuracyBar) {
 
 INSTANTIATE_TEST_SUITE_P(, Generated, testing::Range(0, 2 * kSituations));
 
+// Most of its light is from far air, which lies in a ray's last few cells.
+TEST(Torch, WithNoFalloffMeetsTheAccuracyBar) {
+  Shot shot = generate_shot(1210, 195, 15, {.map_divisor = 2});
+  shot.scene.lights.front().falloff = 0;
+  EXPECT_TRUE(meets_bar(thinned(render_light(shot.scene).view(), 15), render_reference(shot.scene, 15).view()));
+}
+
 TYNDALL_SUITE_OF_SLICES(Foliage, EveryMethod);
 
 // Looking toward the light through leaves at every depth, several of which lie under each filter.

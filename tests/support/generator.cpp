@@ -6,7 +6,6 @@
 #include <limits>
 #include <numbers>
 
-#include "support/random.h"
 #include "support/set.h"
 
 namespace tyndall::test {
@@ -51,7 +50,7 @@ Set furnish(Random& random) {
 
 Light place_light(Situation situation, Random& random) {
   Light light;
-  light.type = situation <= Situation::slits ? LightType::sun : LightType::spot;
+  light.type = std::to_underlying(situation) < kSunSituations ? LightType::sun : LightType::spot;
   light.width = random.between(20, 60);
   light.fov = random.between(20, 70);
   const double side = random.one_of({-1., 1.});
@@ -97,20 +96,11 @@ Light place_light(Situation situation, Random& random) {
   return light;
 }
 
-// Hard-edged panes of random colours or greys, some of them black.
 Picture paint_cookie(Random& random) {
   const int size = random.one_of({16, 100, 512});
   const int panes = random.one_of({4, 16, 40});
   const bool coloured = random.chance(0.6);
-  Picture colors(panes, panes, 3);
-  for (float& value : colors.values) value = static_cast<float>(std::max(0., random.between(-0.5, 1)));
-  Picture cookie(size, size * 3 / 4, 3);
-  for (int y = 0; y < cookie.height; ++y) {
-    for (int x = 0; x < cookie.width; ++x) {
-      for (int c = 0; c < 3; ++c) cookie.at(x, y, c) = colors.at(x * panes / size, y * panes / size, coloured ? c : 0);
-    }
-  }
-  return cookie;
+  return paint_panes(random, size, size * 3 / 4, panes, coloured);
 }
 
 Medium fill_air(Random& random) {
@@ -122,9 +112,63 @@ Medium fill_air(Random& random) {
   return medium;
 }
 
+void bend(Extreme extreme, Scene& scene, Light& light) {
+  const Point forward = column(scene.camera.matrix, 2) * -1;
+  // With no core, the light along a ray through the lamp has no finite value to agree on.
+  const auto put_on_axis = [&](const Matrix& matrix) {
+    light.matrix = matrix;
+    light.core = std::max(light.core, 0.05);
+  };
+  switch (extreme) {
+    case Extreme::light_at_camera: return put_on_axis(scene.camera.matrix);
+    case Extreme::light_on_axis: return put_on_axis(look_at(kEye + forward * 12, kEye));
+    case Extreme::light_behind: return put_on_axis(look_at(kEye - forward * 3, kEye));
+    case Extreme::forward_scattering: scene.medium.anisotropy = 0.99; return;
+    case Extreme::backward_scattering: scene.medium.anisotropy = -0.99; return;
+    case Extreme::clear_air: scene.medium.extinction = 0; return;
+    case Extreme::opaque_air: {
+      // Only the first hundredth of a unit is seen, and a lamp's light goes no farther.
+      scene.medium.extinction = 1000;
+      scene.medium.near = 0;
+      const Point seen = kEye + forward * 0.002;
+      const Point from = seen + column(light.matrix, 2) * (light.type == LightType::sun ? 1 : 0.003);
+      light.matrix = look_at(from, seen);
+      return;
+    }
+    case Extreme::none:
+    case Extreme::one_pixel: return;
+  }
+}
+
 }  // namespace
 
-Shot generate_shot(unsigned seed, int size, int stride) {
+Picture paint_panes(Random& random, int width, int height, int panes, bool coloured) {
+  Picture colors(panes, panes, 3);
+  for (float& value : colors.values) value = static_cast<float>(std::max(0., random.between(-0.5, 1)));
+  Picture picture(width, height, 3);
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) {
+      for (int c = 0; c < 3; ++c)
+        picture.at(x, y, c) = colors.at(x * panes / width, y * panes / width % panes, coloured ? c : 0);
+    }
+  }
+  return picture;
+}
+
+Picture with_bars(Random& random, const ImageView& depths, double farthest) {
+  std::array<float, 16> bars{};
+  for (float& depth : bars) depth = static_cast<float>(random.chance(0.5) ? kInfinity : random.between(0, farthest));
+  bars[7] = 1e-4F;
+  Picture barred(depths.width, depths.height, 1);
+  for (int y = 0; y < barred.height; ++y) {
+    for (int x = 0; x < barred.width; ++x)
+      barred.at(x, y) = std::min(*depths.at(x, y), bars.at(12 * x / barred.width + 4 * y / barred.height));
+  }
+  return barred;
+}
+
+Shot generate_shot(unsigned seed, int size, int stride, Twist twist) {
+  if (twist.extreme == Extreme::one_pixel) size = stride = 1;
   Random random(seed);
   const auto situation = static_cast<Situation>(seed % kSituations);
   Shot shot;
@@ -152,8 +196,14 @@ Shot generate_shot(unsigned seed, int size, int stride) {
 
   for (int i = 0; i < (situation == Situation::fence ? 2 : 1); ++i) {
     Light light = place_light(situation, random);
-    const int width = random.one_of({200, 512, 777, 1024, 2048});
-    const auto height = static_cast<int>(width * random.one_of({1., 1., 0.6, 1.3}));
+    bend(twist.extreme, scene, light);
+    int width = random.one_of({200, 512, 777, 1024, 2048}) / twist.map_divisor;
+    auto height = static_cast<int>(width * random.one_of({1., 1., 0.6, 1.3}));
+    if (twist.extreme != Extreme::none) {
+      // Or the middle rays would run along the edge between two texels, and either could shade them.
+      width |= 1;
+      height |= 1;
+    }
     light.shadow.image = shot.keep(casting.shadow_map(light, width, height));
     if (random.chance(0.35)) light.cookie.image = shot.keep(paint_cookie(random));
     scene.lights.push_back(light);

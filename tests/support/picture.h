@@ -15,11 +15,7 @@ struct Picture {
   std::vector<float> values;
 
   Picture() = default;
-  Picture(int columns, int rows, int channel_count, float fill = 0)
-      : width(columns),
-        height(rows),
-        channels(channel_count),
-        values(std::size_t{1} * columns * rows * channel_count, fill) {}
+  Picture(int columns, int rows, int channel_count, float fill = 0);
 
   float& at(int x, int y, int c = 0) { return mutable_view().at(x, y)[c]; }
   [[nodiscard]] float at(int x, int y, int c = 0) const { return view().at(x, y)[c]; }
@@ -32,6 +28,7 @@ struct Picture {
 struct Score {
   double rms = 0;
   double tail = 0;  // the 99.9th percentile
+  double worst = 0;
 
   static constexpr double kRmsBar = 0.5;
   static constexpr double kTailBar = 4;
@@ -39,6 +36,13 @@ struct Score {
 };
 
 Score score(const ImageView& got, const ImageView& want);
+
+// Whether every value is finite, and none is negative.
+bool is_sane(const Picture& picture);
+
+// a x `a_weight` + b x `b_weight`, and the greater of the two, value by value.
+Picture weighted_sum(const Picture& a, double a_weight, const Picture& b, double b_weight);
+Picture greater_of(const Picture& a, const Picture& b);
 
 // The middle pixel of each `stride` by `stride`. For an odd stride that divides the frame, these are the very rays of
 // a frame that much smaller.

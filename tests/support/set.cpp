@@ -63,7 +63,7 @@ Picture cast(const Set& set, const Matrix& matrix, bool parallel, double half_wi
 
 }  // namespace
 
-Point unit(Point a) { return a * (1 / std::sqrt(dot(a, a))); }
+Point unit(Point a) { return a * (1 / length(a)); }
 
 Point column(const Matrix& matrix, int index) { return {matrix[0][index], matrix[1][index], matrix[2][index]}; }
 

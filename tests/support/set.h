@@ -1,6 +1,7 @@
 // Simple solids, ray cast into exact depth passes and shadow maps. Y is up.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "support/picture.h"
@@ -18,6 +19,7 @@ inline Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y, a.z + b
 inline Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 inline Point operator*(Point a, double s) { return {a.x * s, a.y * s, a.z * s}; }
 inline double dot(Point a, Point b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+inline double length(Point a) { return std::sqrt(dot(a, a)); }
 Point unit(Point a);
 
 // `roll` is in degrees.
