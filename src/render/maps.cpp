@@ -124,7 +124,9 @@ void read_survey(std::span<const int> counts, Beam& beam) {
   constexpr double kLayeredShare = 0.004;
   ShadowMap& map = beam.shadow;
   beam.cookie.channels = beam.filter.channels = counts[0] != 0 ? 3 : 1;
-  map.layered = counts[1] > kLayeredShare * map.width * divide_up(map.height, CountLayers::kStride);
+  const int rows = divide_up(map.height, CountLayers::kStride);
+  // Of a small map, too few rows are surveyed to clear it.
+  map.layered = (map.taps > 0 && rows <= 4) || counts[1] > kLayeredShare * map.width * rows;
 }
 
 }  // namespace tyndall
