@@ -13,14 +13,17 @@
 namespace tyndall {
 namespace {
 
-// The geometric mean over the surfaces in view. One more, at a likely depth, keeps it smooth as the last leaves.
+// The geometric mean over the surfaces in view. One more, at a likely depth, keeps it smooth as the last leaves. That
+// depth has a unit, so it counts only where they are few.
 double mean_depth(Backend& backend, const Scene& scene) {
   const double far = std::clamp(scene.medium.far, 1e-6, 1e9);
   const DepthImage depth{scene.plate.depth.image, camera_depth_decoder(scene)};
   run_step(backend, AverageDepth{depth, single(far), backend.make_counters(2)},
            {0, 0, AverageDepth::kSide, AverageDepth::kSide});
   const std::span<const int> sums = backend.read_counters();
-  return std::exp((1. * sums[1] / AverageDepth::kPerLog + std::log(std::min(far / 2, 20.))) / (sums[0] + 1));
+  const double weight = std::max(1 - sums[0] / 16., 0.);
+  return std::exp((1. * sums[1] / AverageDepth::kPerLog + weight * std::log(std::min(far / 2, 20.))) /
+                  (sums[0] + weight));
 }
 
 SceneScale extent_of(Backend& backend, const Scene& scene) {

@@ -20,7 +20,8 @@ TYNDALL_FN void run_pass(const AverageDepth& pass, const Run& run) {
     if (first_lane(depth) >= kSkyDepth) continue;
     // Whole numbers sum to the same in any order.
     add_to(pass.sums, 1);
-    add_to(pass.sums + 1, static_cast<int>(first_lane(log(clamp(depth, 1e-6F, pass.far))) * AverageDepth::kPerLog));
+    const Float units = log(clamp(depth, 1e-6F, pass.far)) * +AverageDepth::kPerLog;
+    add_to(pass.sums + 1, static_cast<int>(first_lane(floor(units + 0.5F))));
   }
 }
 
