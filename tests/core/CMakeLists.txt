@@ -10,6 +10,7 @@ add_executable(tyndall_core_tests
   extremes_test.cpp
   generated_test.cpp
   light_test.cpp
+  properties_test.cpp
 )
 target_link_libraries(tyndall_core_tests PRIVATE tyndall_core_fixture)
 gtest_discover_tests(tyndall_core_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)

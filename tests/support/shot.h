@@ -3,6 +3,7 @@
 #include <deque>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "support/picture.h"
 #include "tyndall/renderer.h"
@@ -11,9 +12,10 @@ namespace tyndall::test {
 
 // A scene with the pixels that it points to.
 struct Shot {
-  std::string name;
+  std::string name{};
   Scene scene;
-  std::deque<Picture> pictures;
+  std::deque<Picture> pictures{};
+  std::vector<Triangle> triangles{};
 
   ImageView keep(Picture picture) { return pictures.emplace_back(std::move(picture)).view(); }
 };
