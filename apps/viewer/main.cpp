@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 #include "io/files.h"
 #include "io/frames.h"
@@ -54,6 +55,8 @@ int start(int argc, char** argv) {
 }  // namespace tyndall::viewer
 
 int main(int argc, char** argv) {
+  // A limit on a file's size must fail a save, and not end the program with its work unsaved.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return tyndall::viewer::start(argc, argv);
   } catch (const std::exception& fault) {

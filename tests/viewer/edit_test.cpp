@@ -1,4 +1,8 @@
 // Changing a shot file's text.
+#include <sys/resource.h>
+
+#include <csignal>
+
 #include "../io/fixture.h"
 #include "io/edit/paths.h"
 #include "io/edit/text_file.h"
@@ -206,6 +210,20 @@ TEST_F(ShotFiles, AMovedShotNamesTheSameFiles) {
   move_shot(text, "shot.toml", "looks/new.toml");
   EXPECT_THAT(named_files(text), ElementsAre("../a.####.exr", "/t.csv", "c.png"));
   EXPECT_EQ(text.value("plate.layer"), "'b'");
+}
+
+TEST_F(ShotFiles, SavingToAFullDiskKeepsTheOldFile) {
+  const auto listing = folder_listing();
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit full = {4, usual.rlim_max};
+  std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &full);
+  const std::string error = error_from([] { save_text_file("shot.toml", "time = 2\n"); });
+  setrlimit(RLIMIT_FSIZE, &usual);
+  EXPECT_THAT(error, HasSubstr("free space"));
+  EXPECT_EQ(read_text("shot.toml"), kShot);
+  EXPECT_EQ(folder_listing(), listing);
 }
 
 TEST_F(ShotFiles, SavingKeepsTheMarkThePermissionsAndALink) {

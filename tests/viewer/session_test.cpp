@@ -232,6 +232,8 @@ TEST_F(Viewer, SavingElsewhereIsRefusedIfARigWouldLoseAGobo) {
   OpenShot rigged("shot.toml");
   EXPECT_THAT(io::error_from([&] { rigged.save_as("looks/new.toml"); }), HasSubstr("cues.csv names the gobo star.png"));
   EXPECT_TRUE(fs::is_empty("looks"));
+  fs::create_symlink("cues.csv", "link.toml");
+  EXPECT_THAT(io::error_from([&] { rigged.save_as("link.toml"); }), HasSubstr("it is an input"));
   rigged.save_as("beside.toml");
   write_rig(fs::absolute("star.png"));
   rigged.save_as("looks/new.toml");

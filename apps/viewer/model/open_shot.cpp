@@ -1,11 +1,13 @@
 #include "model/open_shot.h"
 
+#include <array>
 #include <utility>
 
 #include "io/edit/draft.h"
 #include "io/edit/paths.h"
 #include "io/edit/text_file.h"
 #include "io/files.h"
+#include "io/originals.h"
 #include "io/text.h"
 
 namespace tyndall::viewer {
@@ -60,6 +62,9 @@ void OpenShot::step(std::vector<Step>& from, std::vector<Step>& to) {
 }
 
 void OpenShot::write(const fs::path& path, const std::string& text) {
+  io::Originals originals;
+  for (const std::string& name : io::named_files(keys_)) originals.add(std::array{path_.parent_path() / name});
+  originals.protect_from(path);
   io::save_text_file(path, text);
   on_disk_ = text;
   stamp_ = io::stamp_of(path);
