@@ -190,5 +190,15 @@ TEST_F(Cameras, ComeFromAChanFileAsPeopleSaveIt) {
   EXPECT_THAT(load_error(keys), HasSubstr("has 2 columns"));
 }
 
+using Lenses = InFolder;
+
+TEST_F(Lenses, ThatAreLeftToTheDefaultAreNamed) {
+  EXPECT_THAT(load().warnings({}), testing::IsEmpty());
+  write_text("shot.toml", replaced(kShot, "focal = 18", "") + "shadow = { file = 'plate.exr', kind = 'z' }");
+  EXPECT_THAT(load().warnings({}), testing::ElementsAre(HasSubstr("camera has the default lens; set its focal or fov"),
+                                                        HasSubstr("light[0] has the default lens; set its width")));
+  EXPECT_THAT(load({"camera.fov=90", "light.width=10"}).warnings({}), testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace tyndall::io

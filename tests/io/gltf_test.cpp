@@ -289,5 +289,18 @@ TEST_F(Models, GltfFaultsAreNamed) {
   EXPECT_THAT(error(replaced(kOneMesh, "0}}", "2}}")), HasSubstr(R"(mesh "wedge" of "door" has a vertex that is NaN)"));
 }
 
+TEST_F(Models, AnAnimationThatEndsLongBeforeTheShotIsNamed) {
+  Gltf gltf;
+  gltf.add("SCALAR", {0, 2});
+  gltf.add("VEC3", {0, 0, 0, 1, 0, 0});
+  write_text("a.glb", gltf.binary(kOneMesh + R"(, "animations": [{"samplers": [{"input": 2, "output": 3}],
+    "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}])"));
+  write_text("shot.toml", std::string(kShot) + "shadow.casters = false\n[[mesh]]\nfile = 'a.glb'");
+  EXPECT_THAT(io::load({"sequence.frames=1001"}).warnings({}),
+              ElementsAre(HasSubstr("ends at frame 48; set mesh[0].start")));
+  EXPECT_THAT(io::load({"sequence.frames=1001", "mesh.start=1000"}).warnings({}), IsEmpty());
+  EXPECT_THAT(io::load({"sequence.frames=100"}).warnings({}), IsEmpty());
+}
+
 }  // namespace
 }  // namespace tyndall::io

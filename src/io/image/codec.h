@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "io/image/image.h"
+#include "io/limits.h"
 
 namespace tyndall::io {
 
@@ -52,6 +53,20 @@ struct Reading {
   bool keeps_channels = false;  // the passthrough has the other channels and parts, and not just the header
 };
 
+// At the best that each format's coding allows, as for a blank picture.
+inline bool fits_in_file(const std::filesystem::path& path, Format format, std::uintmax_t width,
+                         std::uintmax_t height) {
+  const auto pixels_a_byte = [&]() -> std::uintmax_t {
+    switch (format) {
+      case Format::dpx: return 8;
+      case Format::tga: return 64;    // a run of 128 in two bytes
+      case Format::jpeg: return 512;  // a bit for each block
+      default: return 8 * kMostInflation;
+    }
+  };
+  return width * height <= std::filesystem::file_size(path) * pixels_a_byte();
+}
+
 class Reader {
  public:
   Reader() = default;
@@ -63,7 +78,11 @@ class Reader {
 
   [[nodiscard]] virtual std::vector<Part> parts() const = 0;
   // Whether the file could hold a part's pixels, as far as shows without decoding them.
-  [[nodiscard]] virtual bool could_hold(std::size_t /*part*/) const { return true; }
+  [[nodiscard]] virtual bool could_hold(const std::filesystem::path& path, std::size_t part) const {
+    const Part claimed = parts()[part];
+    const Rect& window = claimed.frame.data_window;
+    return fits_in_file(path, claimed.channels.front().encoding.format, window.width, window.height);
+  }
   // Integer colour comes as 0 to 1, and a deep part is flattened.
   virtual void read(const Reading& reading) = 0;
 };

@@ -90,7 +90,7 @@ std::shared_ptr<Imf::MultiPartInputFile> open_quietly(const std::filesystem::pat
 
 class ExrReader final : public Reader {
  public:
-  explicit ExrReader(const std::filesystem::path& path) : path_(path), file_(open_quietly(path)) {
+  explicit ExrReader(const std::filesystem::path& path) : file_(open_quietly(path)) {
     for (int i = 0; i < file_->parts(); ++i) {
       const Imf::Header& header = file_->header(i);
       if (header.channels().findChannel("RY") != nullptr) throw Error("it holds luminance and chroma; save it as RGB");
@@ -100,8 +100,8 @@ class ExrReader final : public Reader {
 
   [[nodiscard]] std::vector<Part> parts() const override { return parts_; }
 
-  [[nodiscard]] bool could_hold(std::size_t part) const override {
-    return has_last_chunk(path_, static_cast<int>(part), parts_[part].frame.data_window);
+  [[nodiscard]] bool could_hold(const std::filesystem::path& path, std::size_t part) const override {
+    return has_last_chunk(path, static_cast<int>(part), parts_[part].frame.data_window);
   }
 
   void read(const Reading& reading) override {
@@ -158,7 +158,6 @@ class ExrReader final : public Reader {
     return kept;
   }
 
-  std::filesystem::path path_;
   std::shared_ptr<Imf::MultiPartInputFile> file_;
   std::vector<Part> parts_;
 };

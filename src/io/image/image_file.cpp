@@ -184,7 +184,7 @@ void ImageFile::check_size(std::size_t part) const {
   const auto& [stored, shown, aspect] = parts_[part].frame;
   try {
     check_picture_size(shown.width, shown.height);
-    if (check_picture_size(stored.width, stored.height) && !reader_->could_hold(part))
+    if (check_picture_size(stored.width, stored.height) && lent_.empty() && !reader_->could_hold(path_, part))
       refuse_hollow_picture(stored.width, stored.height);
   } catch (const Error& cause) {
     fail_to_read(cause);

@@ -120,19 +120,6 @@ Encoding encoding_of(const OIIO::ImageSpec& spec, Format format) {
   };
 }
 
-// At the best that each format's coding allows, as for a blank picture.
-bool fits_in_file(const std::filesystem::path& path, Format format, std::uintmax_t width, std::uintmax_t height) {
-  const auto pixels_a_byte = [&]() -> std::uintmax_t {
-    switch (format) {
-      case Format::dpx: return 8;
-      case Format::tga: return 64;    // a run of 128 in two bytes
-      case Format::jpeg: return 512;  // a bit for each block
-      default: return 8 * kMostInflation;
-    }
-  };
-  return width * height <= std::filesystem::file_size(path) * pixels_a_byte();
-}
-
 // Opening a progressive JPEG decodes it, so its size is found first. A segment is FF, a marker and its own length.
 void check_jpeg_size(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
@@ -176,7 +163,7 @@ ImageView upright(ImageView view, int orientation) {
 class OiioReader final : public Reader {
  public:
   OiioReader(const std::filesystem::path& path, Format format)
-      : input_(OIIO::ImageInput::create(plugin_name(format))), path_(path), format_(format) {
+      : input_(OIIO::ImageInput::create(plugin_name(format))), format_(format) {
     if (!input_) throw std::runtime_error(OIIO::geterror());
     if (format == Format::jpeg) check_jpeg_size(path);
     // OpenImageIO would premultiply the encoded signal, and in the file's own few bits.
@@ -202,11 +189,10 @@ class OiioReader final : public Reader {
     return {part};
   }
 
-  [[nodiscard]] bool could_hold(std::size_t /*part*/) const override {
+  [[nodiscard]] bool could_hold(const std::filesystem::path& path, std::size_t part) const override {
     // TIFF has codings that pack a blank picture tighter still.
     const std::string coding = spec_.get_string_attribute("compression");
-    return coding == "zstd" || coding == "lzma" || coding.starts_with("ccitt") ||
-           fits_in_file(path_, format_, spec_.width, spec_.height);
+    return coding == "zstd" || coding == "lzma" || coding.starts_with("ccitt") || Reader::could_hold(path, part);
   }
 
   void read(const Reading& reading) override {
@@ -220,7 +206,6 @@ class OiioReader final : public Reader {
  private:
   std::unique_ptr<OIIO::ImageInput> input_;
   OIIO::ImageSpec spec_;
-  std::filesystem::path path_;
   Format format_;
   int orientation_ = 1;
 };

@@ -68,6 +68,13 @@ Set::Set(const Document& document, ShotFile& shot, Inputs& inputs, std::optional
       notes_.push_back(source.file +
                        R"( has Y up, and world.up is "z"; set that to "y", or the mesh's rotation to [90, 0, 0])");
     }
+    // Shots are often numbered from 1001, and a model's timeline from 0.
+    constexpr int kUsualStart = 1000;
+    if (const double end = model.duration() * shot.setup.sequence.fps;
+        end > 0 && end < kUsualStart && frame >= kUsualStart && document.find(prefix + "start") == nullptr) {
+      notes_.push_back(
+          fmt::format("{} stands still, as its animation ends at frame {:.0f}; set {}start", source.file, end, prefix));
+    }
     if (!model.has_meshes())
       throw InvalidParameter(prefix + "file", source.file + " has no triangles; export its meshes too");
     std::vector<Instance>& instances = meshes_.emplace_back(on_behalf_of(prefix + "file", [&] {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -125,6 +126,16 @@ class Requests {
     return evidence;
   }
 
+  // A typed matrix brings the default lens, which a rendered image is unlikely to have had.
+  void note_default_lens(const std::string& prefix, const std::string& name, const char* keys) {
+    const auto has = [&](const char* key) { return typed(prefix + key); };
+    if (!has("matrix") || cache_.lent.contains(name) ||
+        std::ranges::any_of(std::array{"focal", "fov", "vertical_fov", "width"}, has))
+      return;
+    inputs_.notes.push_back(fmt::format("{} has the default lens; set its {} to that which {} was rendered with",
+                                        parent_of(prefix), keys, name));
+  }
+
   void request_plate() {
     const ColorSource& color = file_.setup.image;
     ImageFile* plate = color.file.empty() ? nullptr : &inputs_.open_image("plate.image", color.file);
@@ -148,6 +159,10 @@ class Requests {
       images_.plate = blank;
     }
     gather_camera(plate, depth_file);
+    const bool parallel = file_.scene.camera.type == CameraType::orthographic;
+    if (depth_file != nullptr)
+      note_default_lens("camera.", typed("plate.depth.file") ? file_.setup.depth.file : color.file,
+                        parallel ? "width" : "focal or fov");
   }
 
   void gather_camera(const ImageFile* plate, const ImageFile* depth) {
@@ -206,6 +221,7 @@ class Requests {
       images.shadow = request_depth(prefix + "shadow", *map, shadow, light.shadow, sun, true);
       images.evidence.picture = images.shadow->frame;
       images.evidence.has_map = true;
+      if (light.type != LightType::point) note_default_lens(prefix, shadow.file, sun ? "width" : "fov");
     }
     if (cookie.file.empty()) return;
     if (file_.lights[index].gobo != Gobo::none)
