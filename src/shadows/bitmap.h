@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "backends/cpu/huge_pages.h"
 #include "tyndall/image.h"
 
 namespace tyndall {
@@ -18,8 +19,11 @@ inline std::uint64_t next_version() {
 class Bitmap {
  public:
   Bitmap() = default;
-  Bitmap(int width, int height, int channels, float value)
-      : values_(std::size_t{1} * width * height * channels, value), size_{nullptr, width, height, channels} {
+  Bitmap(int width, int height, int channels, float value) : size_{nullptr, width, height, channels} {
+    const std::size_t count = std::size_t{1} * width * height * channels;
+    values_.reserve(count);
+    prefer_huge_pages(values_.data(), count * sizeof(float));
+    values_.assign(count, value);
     size_.version = next_version();
   }
 

@@ -1,6 +1,7 @@
 // Triangles that block light.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -23,6 +24,18 @@ struct Mesh {
   std::vector<std::array<std::uint32_t, 3>> triangles;
   std::shared_ptr<const Cutout> cutout;   // null if it is all solid
   std::vector<std::array<float, 2>> uvs;  // for each point, if there is a cutout
+
+  // For a mesh with a cutout: at the point of a triangle where its second and third corners have these shares.
+  [[nodiscard]] bool is_solid(std::uint32_t triangle, float b, float c) const {
+    const auto texel = [&](int axis, int size) {
+      const auto at = [&](int corner) { return uvs[triangles[triangle][corner]][axis]; };
+      const float place = (1 - b - c) * at(0) + b * at(1) + c * at(2);
+      const float within = place - std::floor(place);
+      return within > 0 ? std::min(static_cast<int>(within * static_cast<float>(size)), size - 1) : 0;
+    };
+    const std::size_t row = cutout->height - 1 - texel(1, cutout->height);
+    return cutout->solid[row * cutout->width + texel(0, cutout->width)] != 0;
+  }
 };
 
 // Meshes are known by their addresses: one that has not changed shape is the same object on every frame.

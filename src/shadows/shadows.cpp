@@ -4,7 +4,6 @@
 #include <tbb/task_group.h>
 
 #include <algorithm>
-#include <functional>
 #include <numbers>
 
 #include "optics/parts.h"
@@ -204,9 +203,7 @@ void Shadows::add_zones(const Light& face, const Plan& plan, const Blockers& blo
     Bitmap depth(grid.width, grid.height, 1, kSky);
     if (copies_file) copy_file(face, grid, depth.pixels());
     for (const SharedWorld& file : blockers.files) file->cast(grid, start, depth.pixels());
-    const bool fine = std::max(grid.width, grid.height) > 3072;
-    if (blockers.meshes)
-      std::invoke(fine ? &World::cast_sparingly : &World::cast, *blockers.meshes, grid, start, depth.pixels());
+    if (blockers.meshes) blockers.meshes->cast(grid, start, depth.pixels());
     if (blockers.estimate) blockers.estimate->cast(grid, past_wall, depth.pixels());
     std::vector<MapLayer> layers =
         cast_cards(grid, std::move(depth), casters.cards, plan.opening, casters.openings, {blur, is_soft(face)});

@@ -12,6 +12,7 @@
 #include <string>
 
 #include "shadows/bitmap.h"
+#include "shadows/raster.h"
 #include "tyndall/error.h"
 
 namespace tyndall {
@@ -19,7 +20,6 @@ namespace {
 
 constexpr int kSide = 4;  // of a packet of rays
 constexpr int kPacket = kSide * kSide;
-constexpr float kMiss = std::numeric_limits<float>::infinity();
 
 using Packet = std::array<float, kPacket>;
 
@@ -38,24 +38,11 @@ void for_each_packet(const MutableImageView& image, Change change) {
   });
 }
 
-bool is_solid(const Mesh& mesh, unsigned triangle, float b, float c) {
-  const Cutout& cutout = *mesh.cutout;
-  const auto& corners = mesh.triangles[triangle];
-  const auto texel = [&](int axis, int size) {
-    const auto at = [&](int corner) { return mesh.uvs[corners[corner]][axis]; };
-    const float place = (1 - b - c) * at(0) + b * at(1) + c * at(2);
-    const float within = place - std::floor(place);
-    return within > 0 ? std::min(static_cast<int>(within * static_cast<float>(size)), size - 1) : 0;
-  };
-  const std::size_t row = cutout.height - 1 - texel(1, cutout.height);
-  return cutout.solid[row * cutout.width + texel(0, cutout.width)] != 0;
-}
-
 void pass_through_holes(const RTCFilterFunctionNArguments* call) {
   const auto& mesh = *static_cast<const Mesh*>(call->geometryUserPtr);
   for (unsigned i = 0; i < call->N; ++i) {
-    if (call->valid[i] != 0 && !is_solid(mesh, RTCHitN_primID(call->hit, call->N, i), RTCHitN_u(call->hit, call->N, i),
-                                         RTCHitN_v(call->hit, call->N, i))) {
+    if (call->valid[i] != 0 && !mesh.is_solid(RTCHitN_primID(call->hit, call->N, i), RTCHitN_u(call->hit, call->N, i),
+                                              RTCHitN_v(call->hit, call->N, i))) {
       call->valid[i] = 0;
     }
   }
@@ -161,13 +148,13 @@ void World::add(const Instance& instance, RTCSceneTy* hierarchy) {
   }
 }
 
-void World::cast_packet(const RayGrid& grid, const HalfSpace& start, int left, int top, int stride,
-                        std::span<float, kPacket> depths) const {
+void World::trace_packet(const RayGrid& grid, const HalfSpace& start, int left, int top,
+                         std::span<float, kPacket> depths) const {
   alignas(64) int valid[kPacket];
   RTCRayHit16 packet{};
   RTCRay16& rays = packet.ray;
   for (int i = 0; i < kPacket; ++i) {
-    const RayGrid::Ray ray = grid.ray(left + i % kSide * stride, top + i / kSide * stride);
+    const RayGrid::Ray ray = grid.ray(left + i % kSide, top + i / kSide);
     const Float3 origin = single(ray.origin - origin_);
     const Float3 direction = single(ray.direction);
     rays.org_x[i] = origin.x;
@@ -186,35 +173,12 @@ void World::cast_packet(const RayGrid& grid, const HalfSpace& start, int left, i
   std::ranges::copy(rays.tfar, depths.begin());
 }
 
-void World::cast(const RayGrid& grid, const HalfSpace& start, const MutableImageView& depth) const {
-  for_each_packet(depth, [&](int left, int top, Packet& depths) { cast_packet(grid, start, left, top, 1, depths); });
+void World::trace(const RayGrid& grid, const HalfSpace& start, const MutableImageView& depth) const {
+  for_each_packet(depth, [&](int left, int top, Packet& depths) { trace_packet(grid, start, left, top, depths); });
 }
 
-void World::cast_sparingly(const RayGrid& grid, const HalfSpace& start, const MutableImageView& depth) const {
-  Bitmap store(grid.width / 2 + 3, grid.height / 2 + 3, 1, kMiss);
-  const MutableImageView coarse = store.pixels();
-  for_each_packet(coarse,
-                  [&](int left, int top, Packet& depths) { cast_packet(grid, start, 2 * left, 2 * top, 2, depths); });
-
-  // This turns depth into what is linear across a plane, and back.
-  const auto flat = [parallel = grid.frustum.parallel](float value) { return parallel ? value : 1 / value; };
-  for_each_packet(depth, [&](int left, int top, Packet& depths) {
-    const auto known = [&](int k) { return *coarse.at(left / 2 + k % 3, top / 2 + k / 3); };
-    const float middle = flat(known(4));
-    const float per_x = (flat(known(5)) - flat(known(3))) / 4;
-    const float per_y = (flat(known(7)) - flat(known(1))) / 4;
-    const auto on_plane = [&](int x, int y) { return flat(middle + per_x * single(x - 2) + per_y * single(y - 2)); };
-    const float tolerance = 0.1F * single(grid.texel(known(4)));
-    int misses = 0;
-    int agreements = 0;
-    for (int k = 0; k < 9; ++k) {
-      misses += known(k) == kMiss ? 1 : 0;
-      agreements += std::abs(known(k) - on_plane(k % 3 * 2, k / 3 * 2)) < tolerance ? 1 : 0;
-    }
-    if (misses == 9) return;
-    if (misses > 0 || agreements < 9) return cast_packet(grid, start, left, top, 1, depths);
-    for (int i = 0; i < kPacket; ++i) depths[i] = std::min(depths[i], on_plane(i % kSide, i / kSide));
-  });
+void World::cast(const RayGrid& grid, const HalfSpace& start, const MutableImageView& depth) const {
+  if (!rasterize(instances_, grid, start, depth)) trace(grid, start, depth);
 }
 
 }  // namespace tyndall

@@ -27,8 +27,8 @@ class World {
 
   // Lowers each texel's depth to that of the first triangle that its ray meets after it enters `start`.
   void cast(const RayGrid& grid, const HalfSpace& start, const MutableImageView& depth) const;
-  // The same from a quarter of the rays, wherever those all meet one plane or none.
-  void cast_sparingly(const RayGrid& grid, const HalfSpace& start, const MutableImageView& depth) const;
+  // The same by rays alone, which cast() leaves for the densest meshes.
+  void trace(const RayGrid& grid, const HalfSpace& start, const MutableImageView& depth) const;
 
  private:
   using Hierarchy = std::shared_ptr<RTCSceneTy>;
@@ -37,9 +37,8 @@ class World {
   [[nodiscard]] Hierarchy build(const Mesh& mesh) const;
   void add(const Instance& instance, RTCSceneTy* hierarchy);
   void check() const;
-  // For four by four texels, `stride` apart, and no farther than their `depths`.
-  void cast_packet(const RayGrid& grid, const HalfSpace& start, int left, int top, int stride,
-                   std::span<float, 16> depths) const;
+  // For four by four texels, no farther than their `depths`.
+  void trace_packet(const RayGrid& grid, const HalfSpace& start, int left, int top, std::span<float, 16> depths) const;
 
   std::vector<Instance> instances_;
   std::uint64_t version_;

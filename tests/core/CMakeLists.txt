@@ -36,6 +36,7 @@ add_executable(tyndall_control_tests
   preview_test.cpp
   radial_test.cpp
   ranges_test.cpp
+  raster_test.cpp
   rig_test.cpp
   shadow_volume_test.cpp
   shadows_test.cpp
