@@ -181,6 +181,15 @@ ImageView Shadows::camera_depth(const Scene& scene, const Casters& casters, cons
   return fetch(key.numbers, make).front().depth.view();
 }
 
+std::shared_ptr<const SoftHoldout> Shadows::hold_out(const Scene& scene, const std::vector<Card>& mattes) {
+  const DepthMap& depth = scene.plate.depth;
+  const std::vector<double> key =
+      (Key() << frustum_of_pixels(scene) << depth << depth.image.width << depth.image.height << mattes).numbers;
+  return used_.holdouts[key] = cache_.holdouts.contains(key)
+                                   ? cache_.holdouts[key]
+                                   : std::make_shared<SoftHoldout>(hold_out_softly(scene, mattes));
+}
+
 void Shadows::add_zones(const Light& face, const Plan& plan, const Blockers& blockers, std::vector<Zone>& zones) {
   if (plan.width == 0) return zones.push_back(plan.zone);
   const Casters& casters = blockers.casters;

@@ -20,6 +20,7 @@ struct ShadowCache {
   std::map<std::vector<double>, SharedLayers> maps;
   std::map<std::vector<double>, std::shared_ptr<const World>> reliefs;
   std::vector<std::shared_ptr<const World>> worlds;
+  std::map<std::vector<double>, std::shared_ptr<const SoftHoldout>> holdouts;
 };
 
 // Takes out the meshes that have no cutout, and returns their triangles.
@@ -32,6 +33,9 @@ class Shadows {
 
   // A planar depth pass for the scene's camera, over the size of its present one.
   ImageView camera_depth(const Scene& scene, const Casters& casters, const std::optional<HalfSpace>& ground);
+
+  // As hold_out_softly().
+  std::shared_ptr<const SoftHoldout> hold_out(const Scene& scene, const std::vector<Card>& mattes);
 
   // The light with zones that hold the casters' shadows, and its own shadow map's. It is several lights if the casting
   // asks for several maps. Every call is of one scene.

@@ -2,6 +2,7 @@
 #include "shadows/shadows.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "traced.h"
 #include "tyndall/error.h"
@@ -255,6 +256,27 @@ TEST_F(Cast, MapsLastWhileLightAndMeshStandStill) {
   EXPECT_NE(second, first);
   light().matrix[0][3] += 0.1;
   EXPECT_NE(version(), second);
+}
+
+TEST_F(Cast, AHoldoutLastsWhileMatteAndDepthStandStill) {
+  Card matte{{-1, -1, -2}, {2, 0, 0}, {0, 2, 0}, {}, {0.5, 0.5, 0.5}};
+  const auto version = [&] {
+    Shadows shadows(cache);
+    const std::uint64_t made = shadows.hold_out(scene, {matte})->depth.view().version;
+    shadows.finish();
+    return made;
+  };
+  std::uint64_t last = version();
+  scene.medium.extinction *= 2;
+  EXPECT_EQ(version(), last);
+  const std::vector<std::function<void()>> changes = {[&] { matte.opacity = 0.5; },
+                                                      [&] { ++scene.plate.depth.image.version; },
+                                                      [&] { scene.camera.matrix[0][3] += 1; }};
+  for (const auto& change : changes) {
+    change();
+    const std::uint64_t before = std::exchange(last, version());
+    EXPECT_NE(last, before);
+  }
 }
 
 TEST_F(Cast, TheCamerasDepthCastsShadowsAsThickAsAsked) {

@@ -207,9 +207,9 @@ SetImages Set::cast(std::vector<std::size_t>& origins) {
   }
   scene.lights = lights;
 
+  if (!mattes_.empty()) images.holdout = shadows_.hold_out(scene, mattes_);
   images.maps = shadows_.finish();
   if (mattes_.empty()) return images;
-  images.holdout = std::make_shared<SoftHoldout>(hold_out_softly(scene, mattes_));
   scene.plate.depth = {images.holdout->depth.view()};
   scene.plate.samples = images.holdout->samples;
   scene.plate.all_edges_sampled = false;
