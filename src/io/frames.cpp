@@ -59,7 +59,9 @@ std::string fill(const Pattern& pattern, int frame) {
 }
 
 std::optional<int> frame_in(const Pattern& pattern, const std::string& name) {
-  std::string_view rest = name;
+  if (!name.ends_with(pattern.after)) return std::nullopt;
+  // What comes after the number may start with a digit, as in "a.####4k.exr".
+  std::string_view rest(name.data(), name.size() - pattern.after.size());
   int frame = 0;
   if (take(rest, pattern.before) && take(rest, frame) && fill(pattern, frame) == name) return frame;
   return std::nullopt;

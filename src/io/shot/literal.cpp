@@ -41,7 +41,8 @@ std::optional<Value> try_convert(const std::string& key, const Literal& literal,
     if (std::holds_alternative<Pair>(like)) return Pair{number, number};
     if (std::holds_alternative<Color>(like)) return Color{number, number, number};
     if (std::holds_alternative<int>(like) && number == std::round(number)) {
-      check_range(key, number, info.range);  // while it cannot yet have overflowed
+      check_range(key, number, info.range);   // while it cannot yet have overflowed
+      check_range(key, number, {-1e9, 1e9});  // A drift has no range of its own.
       return static_cast<int>(number);
     }
   } else if (literal.type == Type::boolean) {

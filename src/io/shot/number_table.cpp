@@ -146,7 +146,8 @@ double NumberTable::parse(const std::string& cell, int line) const {
     fail(line,
          fmt::format("in \"{}\" the decimal mark is not certain; save the numbers with no thousands separator", cell));
   }
-  if (cell.ends_with('%')) return parse(std::string(trim(cell.substr(0, cell.size() - 1))), line) / 100;
+  if (cell.ends_with('%') && std::ranges::count(cell, '%') == 1)
+    return parse(std::string(trim(cell.substr(0, cell.size() - 1))), line) / 100;
   const std::optional<double> number = loosely(cell);
   if (!number || !std::isfinite(*number)) fail(line, fmt::format("\"{}\" is not a number", cell));
   return *number;
