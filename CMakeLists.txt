@@ -7,6 +7,7 @@ option(TYNDALL_VIEWER "Build the viewer" ${PROJECT_IS_TOP_LEVEL})
 option(TYNDALL_PLUGINS "Build the plug-ins for OpenFX hosts, Blender and Nuke" ${PROJECT_IS_TOP_LEVEL})
 option(TYNDALL_PYTHON "Build the Python module" OFF)
 option(TYNDALL_CORE_ONLY "Build only the library tyndall::tyndall, which needs just Highway and TBB" OFF)
+option(TYNDALL_FUZZ "Build only the fuzzer of the readers, which needs clang" OFF)
 option(TYNDALL_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -50,6 +51,11 @@ endif()
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:${warnings}>")
 
 include(cmake/sources.cmake)
+
+if(TYNDALL_FUZZ)
+  include(tests/fuzz/libfuzzer.cmake)
+  return()
+endif()
 
 add_subdirectory(src)
 if(TYNDALL_CORE_ONLY)
