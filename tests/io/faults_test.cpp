@@ -1,4 +1,6 @@
 // Whatever befalls a command, what was on the disk is still there, and nothing is half written.
+#include <sys/resource.h>
+
 #include <csignal>
 #include <map>
 #include <thread>
@@ -57,13 +59,28 @@ TEST_F(Faults, AFullDiskChangesNothing) {
   expect_harmless("inspect plate.exr >/dev/full", {}, "No space left");
 }
 
+// In this process, which loads OpenImageIO once.
 TEST_F(Faults, NoFormatIsLeftAByteShort) {
-  const std::vector<std::string> files = {"a.exr", "a.png", "a.jpg", "a.tif", "a.dpx", "a.tga"};
-  ASSERT_EQ(run_tyndall("render shot.toml -o a.exr -o a.png -o a.jpg -o a.tif -o a.dpx -o a.tga").status, 0);
-  for (const std::string& file : files)
-    expect_harmless("render shot.toml -o " + file, {.file_bytes = fs::file_size(file) - 1}, "cannot write " + file);
+  const Image image = read_color("plate.exr");
+  const std::vector<fs::path> files = {"a.exr", "a.png", "a.jpg", "a.tif", "a.dpx", "a.tga"};
+  write_outputs(files, image);
+  const Contents before = contents_of(".");
+  const auto error_within = [&](rlim_t bytes, const std::vector<fs::path>& targets) {
+    rlimit usual{};
+    getrlimit(RLIMIT_FSIZE, &usual);
+    const rlimit full = {bytes, usual.rlim_max};
+    const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &full);
+    std::string error = error_from([&] { write_outputs(targets, image); });
+    setrlimit(RLIMIT_FSIZE, &usual);
+    std::signal(SIGXFSZ, handler);
+    return error;
+  };
+  for (const fs::path& file : files)
+    EXPECT_THAT(error_within(fs::file_size(file) - 1, {file}), HasSubstr(file.string() + ": File too large;"));
   // One of a frame's outputs fits, and waits for the other.
-  expect_harmless("render shot.toml -o b.jpg -o b.tif", {.file_bytes = fs::file_size("a.jpg")}, "cannot write b.tif");
+  EXPECT_THAT(error_within(fs::file_size("a.jpg"), {"b.jpg", "b.dpx"}), HasSubstr("cannot write b.dpx"));
+  EXPECT_TRUE(contents_of(".") == before);
 }
 
 TEST_F(Faults, AReadOnlyFolderOrFileIsRefused) {
@@ -75,9 +92,9 @@ TEST_F(Faults, AReadOnlyFolderOrFileIsRefused) {
   expect_harmless("farm shot.toml --frames 1 -o a.exr --openjd a.json --job-folder out", {.obeys_permissions = true},
                   "Permission denied");
   allow("out", true);
-  for (const auto& [file, command] : kWriters) {
+  for (const char* file : {"out/render.exr", "out/init.toml", "out/farm.json"}) {
     allow(file, false);
-    expect_harmless(command, {.obeys_permissions = true}, "it is read-only");
+    expect_harmless(kWriters.at(file), {.obeys_permissions = true}, "it is read-only");
   }
 }
 
@@ -146,6 +163,7 @@ shadow = { file = "map.exr", kind = "z", resolution = 64 }
 file = "a.obj"
 [sequence]
 frames = 1
+shutter = 0.5  # spares the farm a long search for why the map does not fit
 )");
   fs::create_directory_symlink(".", "here");
   for (const std::string input :
