@@ -174,8 +174,8 @@ TEST_F(Limits, OfNestingInAShot) {
     expect_shot_past_limit(deep, "shot.toml is nested more than 100 deep");
   }
   const std::string marks = repeated(200, "[.{");
-  for (const std::string& name : {"'" + marks + "\\'", "\"\\\"" + marks + "\"", "'''it's\n" + marks + "'''"}) {
-    write_text("shot.toml", replaced(kShot, "\"key\"", name + " # it's " + marks));
+  for (const std::string name : {R"('@\')", R"("\"@")", "'''it's\n@'''", "'key'  # it's @"}) {
+    write_text("shot.toml", replaced(kShot, "\"key\"", replaced(name, "@", marks)));
     EXPECT_EQ(load_error(), "");
   }
 }

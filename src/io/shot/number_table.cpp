@@ -78,15 +78,19 @@ std::size_t join_broken_cells(Cells& lines, char separator) {
   return open == nullptr ? 0 : open - lines.data() + 1;
 }
 
-}  // namespace
-
-NumberTable::NumberTable(const std::filesystem::path& path, Rows rows) : file_(path.string()) {
+Cells read_lines(const std::filesystem::path& path) {
   std::string text = read_text_file(path);
   if (!text.contains('\n')) std::ranges::replace(text, '\r', '\n');
   if (std::cmp_greater(std::ranges::count(text, '\n'), kMostKeys)) {
-    throw Error(fmt::format("{} has more than {} lines; divide the shot", file_, kMostKeys));
+    throw Error(fmt::format("{} has more than {} lines; divide the shot", path.string(), kMostKeys));
   }
-  Cells lines = split(text, '\n');
+  return split(text, '\n');
+}
+
+}  // namespace
+
+NumberTable::NumberTable(const std::filesystem::path& path, Rows rows) : file_(path.string()) {
+  Cells lines = read_lines(path);
   separator_ = find_separator(lines, lower_case(path.extension().string()) == ".chan");
   if (const std::size_t line = join_broken_cells(lines, separator_))
     fail(static_cast<int>(line), "a quotation mark is not closed; remove it");
