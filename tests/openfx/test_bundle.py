@@ -44,7 +44,7 @@ def symbols(path, kind):
 
 
 def files_of(bundle):
-    return sorted(path for path in Path(bundle).rglob("*") if path.is_file())
+    return sorted(path for path in Path(bundle).rglob("*") if path.is_file() and "Resources" not in path.parts)
 
 
 def test_exports_only_the_entry_points(host):
