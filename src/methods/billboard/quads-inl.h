@@ -60,8 +60,8 @@ TYNDALL_BIG_FN void run_pass(const LightSheets& pass, const Run& run) {
   }
   const Spectrum<3> filter = beam.cookie.channels == 3 ? cookie<3>(beam, place) : grey<3>(cookie<1>(beam, place)[0]);
   float* const texels = pass.maps.of(run.y) + 2 * run.x;
-  const Float4 held = gather4(texels, min(lane_index(), Int(run.count - 1)) << 1);
-  const Spectrum<3> before = unpack_color(held.v[0], held.v[1]);
+  // Not gather4(), which would read on into the sheet that another thread is writing.
+  const Spectrum<3> before = unpack_color(load_strided(texels, 2, run.count), load_strided(texels + 1, 2, run.count));
   Float4 sum;
   for (int c = 0; c < 3; ++c) sum.v[c] = before[c] + where(reached, share * filter[c] * channel_of(beam.power, c));
   Float packed[2];
