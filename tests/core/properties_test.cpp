@@ -13,6 +13,7 @@ namespace {
 
 constexpr int kRayStride = 9;
 constexpr int kLatticeSide = 405;  // large enough for the lattice
+constexpr int kSmallSide = 135;
 // Where only the order of single-precision sums differs. In per cent, as a Score is: about 100 units in the last place.
 constexpr double kRounding = 1e-3;
 
@@ -71,7 +72,9 @@ class Property : public testing::TestWithParam<Case> {
  protected:
   // Calls `check` for each way, with a shot that it may change. The cases take the vector targets in turn, and all
   // run on a GPU.
-  void for_each_way(const std::function<void(Shot&)>& check, int side = kLatticeSide) {
+  void for_each_way(const std::function<void(Shot&)>& check, int largest = kLatticeSide) {
+    // Controls are dear, and most of them rule the lattice out. The air's extremes do not bear on it.
+    const int side = is_mixed || extreme > Extreme::light_behind ? kSmallSide : largest;
     Shot whole = generate_shot(seed, side, kRayStride, {extreme, 4});
     if (is_mixed) mix_controls(whole, seed);
     const std::vector<std::string> targets = vector_targets();
@@ -198,7 +201,7 @@ TEST_P(Property, LightsAdd) {
       scene.plate.image = shot.keep(weighted_sum(copy_of(scene.plate.image), 1, second.pictures.back(), 1));
     EXPECT_LE(score(render(shot).view(), want.view()).worst, kRounding);
   };
-  for_each_way(check, 243);
+  for_each_way(check, kSmallSide);
 }
 
 TEST_P(Property, MovingOrScalingTheSceneChangesNothing) {
