@@ -69,8 +69,6 @@ bool has_rig(const Document& document, std::size_t light) {
   return !document.below(io::item_key("light", light) + ".rig").empty();
 }
 
-std::size_t index_in(const std::string& key) { return std::stoul(key.substr(key.find('[') + 1)); }
-
 template <class Owner>
 Value read(std::span<const Parameter<Owner>> table, const Owner& owner, std::string_view key) {
   return std::ranges::find(table, key, [](const Parameter<Owner>& row) { return row.info.key; })->member.get(owner);
@@ -83,7 +81,7 @@ Value derived_value(const io::Shot& shot, const std::string& key) {
   }
   if (!key.starts_with("light[")) return read(scene_parameters(), shot.scene(), key);
   const std::vector<Light>& lights = shot.placed().lights.empty() ? shot.scene().lights : shot.placed().lights;
-  return read(light_parameters(), lights.at(index_in(key)), key.substr(key.find('.') + 1));
+  return read(light_parameters(), lights.at(io::index_of(key)), key.substr(key.find('.') + 1));
 }
 
 }  // namespace
@@ -117,7 +115,7 @@ struct Shot::State {
   }
 
   void check_changeable(const std::string& key) const {
-    if (io::is_within(io::schema_name(key), "light.rig") && is_fixture.at(index_in(key))) {
+    if (io::is_within(io::schema_name(key), "light.rig") && is_fixture.at(io::index_of(key))) {
       throw InvalidParameter(key,
                              "this light is a fixture of a rig that was read with the shot file; change the rig in "
                              "that file, or set the fixture's own keys");

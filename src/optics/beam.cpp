@@ -9,7 +9,6 @@
 namespace tyndall {
 namespace {
 
-constexpr int kNominalMapSize = 2048;
 constexpr double kLeastSoftness = 0.05;
 constexpr double kMostSoftness = 64;
 
@@ -99,7 +98,7 @@ ShadowMap make_shadow(const Light& light, Frustum frustum, const BeamSpace& spac
   map.softness = single(std::min(light.softness * zoom, kMostSoftness));
   map.taps = map.softness < kLeastSoftness ? 0 : static_cast<int>(std::ceil(2 * map.softness)) + 1;
 
-  const double source = frustum.parallel ? std::tan(light.angle / 2 * kRadians) : light.radius;
+  const double source = source_radius(light);
   map.penumbra.per_nearness = single(source / texel);
   map.penumbra.per_depth = single(light.soften * zoom);
   map.penumbra.most_per_gap = single(std::max(0.15, source) / texel);

@@ -10,6 +10,13 @@ namespace tyndall {
 
 // Planar depth of empty sky.
 inline constexpr float kSkyDepth = 1e30F;
+// A stored depth of this or more means sky.
+inline constexpr float kStoredSky = 1e9F;
+
+// In Rec. 709.
+inline constexpr float kRedLuminance = 0.2126F;
+inline constexpr float kGreenLuminance = 0.7152F;
+inline constexpr float kBlueLuminance = 0.0722F;
 
 struct Float3 {
   float x = 0;
@@ -224,7 +231,7 @@ struct DepthDecoder {
   float offset = 0;
   float gain = 1;
   float least = 0;
-  float most = 1e9F;
+  float most = kStoredSky;
   bool planar = false;   // it is decoded already, and 0 is a pixel not to be shaded
   bool ignored = false;  // all is sky
 };

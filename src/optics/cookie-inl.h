@@ -18,7 +18,7 @@ TYNDALL_FN Float cookie_multiplier(float strength, float color_strength, Float c
 }
 
 TYNDALL_FN Float luminance(Float red, Float green, Float blue) {
-  return 0.2126F * red + 0.7152F * green + 0.0722F * blue;
+  return kRedLuminance * red + kGreenLuminance * green + kBlueLuminance * blue;
 }
 
 // Three floats in two, each rounded to its first 21 bits: within 0.013 %. Blue is in the others' last bits.

@@ -7,6 +7,14 @@
 
 namespace tyndall {
 
+// Softness counts the texels of a map this wide, where a light has none of its own.
+inline constexpr int kNominalMapSize = 2048;
+
+// A lamp's, or a sun's at a distance of 1.
+inline double source_radius(const Light& light) {
+  return light.type == LightType::sun ? std::tan(light.angle / 2 * kRadians) : light.radius;
+}
+
 // The point (u, v) of a picture, each -1 to 1, lies at centre + u right + v up: at depth 1, unless rays are parallel.
 struct Window {
   Double3 centre, right, up;

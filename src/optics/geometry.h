@@ -30,6 +30,8 @@ inline Float3 single(Double3 a) { return {single(a.x), single(a.y), single(a.z)}
 
 inline Vector to_vector(Double3 a) { return {a.x, a.y, a.z}; }
 
+inline double smoothstep(double t) { return t * t * (3 - 2 * t); }
+
 // The full angle in degrees of a picture this wide at depth 1, and back.
 inline double fov_of(double width) { return 2 * std::atan(width / 2) / kRadians; }
 inline double width_of(double fov) { return 2 * std::tan(fov / 2 * kRadians); }

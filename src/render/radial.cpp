@@ -134,7 +134,7 @@ class RadialFrame {
     const Double3 toward = sun ? lamp.forward * -1 : lamp.position - eye.position;
     // The rays fade over the last 15 degrees before the camera's plane, where the centre runs off to infinity.
     const double ahead = std::clamp(4 * dot(toward, eye.forward) / std::max(length(toward), 1e-30), 0., 1.);
-    fade_ = ahead > 1e-4 ? ahead * ahead * (3 - 2 * ahead) : 0;
+    fade_ = ahead > 1e-4 ? smoothstep(ahead) : 0;
     if (fade_ == 0) return;
     const Double3 place = camera.place_of(eye.position + toward);
     focus_.center = pixel_at({(1 + place.x) / 2, (1 - place.y) / 2});

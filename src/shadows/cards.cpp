@@ -58,7 +58,7 @@ class Sheet {
   [[nodiscard]] Hit hit(int x, int y) const {
     const RayGrid::Ray ray = grid_.ray(x, y);
     const double depth = ray.crossing(plane_);
-    if (!(depth > 0 && depth < 1e9)) return {kSkyDepth, false, 0, 0};
+    if (!(depth > 0 && depth < kStoredSky)) return {kSkyDepth, false, 0, 0};
     const double s = dot(ray.at(depth) - card_.corner, per_s_);
     const double t = dot(ray.at(depth) - card_.corner, per_t_);
     return {depth, s >= 0 && s < 1 && t >= 0 && t < 1, s, t};

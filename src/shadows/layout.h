@@ -10,12 +10,7 @@
 
 namespace tyndall {
 
-inline constexpr double kNominalTexel = 2. / 2048;  // of the light's picture
-
-// A lamp's, or a sun's at a distance of 1.
-inline double source_radius(const Light& light) {
-  return light.type == LightType::sun ? std::tan(light.angle / 2 * kRadians) : light.radius;
-}
+inline constexpr double kNominalTexel = 2. / kNominalMapSize;  // of the light's picture
 
 inline bool is_soft(const Light& light) { return source_radius(light) + light.soften > 0; }
 

@@ -35,7 +35,6 @@ std::vector<double> cues_of(io::Document document, const io::ShotSource& source)
 }  // namespace
 
 std::string list_of(const std::string& item) { return item.substr(0, item.find('[')); }
-std::size_t index_of(const std::string& item) { return std::stoul(item.substr(item.find('[') + 1)); }
 
 std::string label_of(const io::Document& document, const std::string& item) {
   const io::Literal* name = document.find(item + ".name");

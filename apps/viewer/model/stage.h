@@ -51,6 +51,6 @@ struct Stage {
 // Its name, or else such as "light 2".
 std::string label_of(const io::Document& document, const std::string& item);
 std::string list_of(const std::string& item);
-std::size_t index_of(const std::string& item);
+using io::index_of;
 
 }  // namespace tyndall::viewer

@@ -12,6 +12,7 @@
 #include "io/image/exr.h"
 #include "io/limits.h"
 #include "io/threads.h"
+#include "optics/beam.h"
 #include "tyndall/error.h"
 
 namespace tyndall::io {
@@ -165,7 +166,7 @@ class Band {
       const float weight = open * std::min(value(alpha, i), 1.F);
       const float depth = (value(front, i) + std::max(value(front, i), value(back, i))) / 2;
       if (!(weight > 0)) continue;
-      surfaces.push_back({depth > 0 && depth < 1e9F ? depth : kSky, weight});
+      surfaces.push_back({depth > 0 && depth < kStoredSky ? depth : kSky, weight});
       open -= weight;
     }
     if (open > 0) surfaces.push_back({kSky, open});

@@ -138,7 +138,7 @@ std::vector<double> Keys::at(double seconds, bool turning) const {
   }
   for (std::size_t i = 0; i < width; ++i) {
     result[i] += blend == Blend::linear ? (b[i] - a[i]) * t
-                                        : (b[i] - a[i]) * t * t * (3 - 2 * t) +
+                                        : (b[i] - a[i]) * smoothstep(t) +
                                               span * t * (1 - t) * ((1 - t) * a[width + i] - t * a[2 * width + i]);
   }
   return result;

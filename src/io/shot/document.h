@@ -70,6 +70,8 @@ class Document {
 
 // The key of an item in a list, such as "light[1]".
 std::string item_key(std::string_view list, std::size_t index);
+// And back, from that or any key within it.
+inline std::size_t index_of(const std::string& key) { return std::stoul(key.substr(key.find('[') + 1)); }
 
 // Whether a key, such as "light[0].cookie.file", holds a file's name.
 bool names_file(const std::string& key);

@@ -105,7 +105,7 @@ Double3 patch_at(const std::string& key, const ShotFile& shot, const Scene& scen
   const double depth = crossing(camera, at, *ground);
   if (height_in(*ground, camera.pose.position) <= 0)
     throw InvalidParameter("ground.height", "must be below the camera; with no pose, that is at 0");
-  if (!(depth > 0 && depth < 1e9)) throw InvalidParameter(key, "is above the horizon; put it on the ground");
+  if (!(depth > 0 && depth < kStoredSky)) throw InvalidParameter(key, "is above the horizon; put it on the ground");
   return point_at(camera, at, depth);
 }
 

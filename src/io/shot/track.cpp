@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "io/camera/pose.h"
+#include "optics/geometry.h"
 
 namespace tyndall::io {
 namespace {
@@ -55,7 +56,7 @@ Track::Numbers Track::numbers_at(double frame) const {
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     const bool smooth = interpolation_ == Interpolation::smooth;
     const double ease = smooth ? span * t * (1 - t) * ((1 - t) * slope(key, i) - t * slope(key + 1, i)) : 0;
-    numbers[i] = std::lerp(numbers[i], values_[key + 1][i], smooth ? t * t * (3 - 2 * t) : t) + ease;
+    numbers[i] = std::lerp(numbers[i], values_[key + 1][i], smooth ? smoothstep(t) : t) + ease;
   }
   return numbers;
 }

@@ -13,6 +13,7 @@
 #include "io/frames.h"
 #include "io/image/image_file.h"
 #include "io/model/model.h"
+#include "optics/beam.h"
 #include "scene/table.h"
 
 namespace tyndall::io {
@@ -81,7 +82,7 @@ Json describe_depth(ImageFile& file) {
   file.request_depth(image, selection);
   file.decode();
   const auto all = static_cast<double>(image.pixels.size());
-  const auto is_surface = [](float z) { return z > 0 && z < 1e9F; };
+  const auto is_surface = [](float z) { return z > 0 && z < kStoredSky; };
   depth["sky"] = static_cast<double>(std::erase_if(image.pixels, std::not_fn(is_surface))) / all;
   if (image.pixels.empty()) return depth;
   depth["least"] = std::ranges::min(image.pixels);

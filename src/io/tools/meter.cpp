@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "optics/beam.h"
 #include "scene/radial_inputs.h"
 
 namespace tyndall::io {
@@ -17,7 +18,7 @@ std::vector<double> levels_of(const ImageView& image) {
   for (int y = 0; y < image.height; y += image.height / 256 + 1) {
     for (int x = 0; x < image.width; x += image.width / 256 + 1) {
       const float* const rgb = image.at(x, y);
-      const double level = 0.2126 * rgb[0] + 0.7152 * rgb[1] + 0.0722 * rgb[2];
+      const double level = kRedLuminance * rgb[0] + kGreenLuminance * rgb[1] + kBlueLuminance * rgb[2];
       levels.push_back(std::isfinite(level) ? std::max(level, 0.) : 0);
     }
   }

@@ -37,8 +37,7 @@ class Dice {
 
 // Of something that goes from 0 to 1, and fades for `fade` of that, half at each end.
 double presence(double part, double fade) {
-  const double t = std::clamp(2 * std::min(part, 1 - part) / fade, 0., 1.);
-  return t * t * (3 - 2 * t);
+  return smoothstep(std::clamp(2 * std::min(part, 1 - part) / fade, 0., 1.));
 }
 
 double fraction(double x) { return x - std::floor(x); }
