@@ -12,7 +12,7 @@ add_test(NAME CApi.TheHeaderIsC99 COMMAND "${CMAKE_CXX_COMPILER}" -x c -std=c99 
 # The consumer and the wheel are compiled as this build is, so that a sanitizer or a compiler cache serves them too.
 set(settings "")
 foreach(name CMAKE_BUILD_TYPE CMAKE_CUDA_ARCHITECTURES CMAKE_CUDA_COMPILER_LAUNCHER CMAKE_CUDA_HOST_COMPILER
-    CMAKE_CXX_COMPILER_LAUNCHER CMAKE_CXX_FLAGS TYNDALL_CUDA TYNDALL_WERROR)
+    CMAKE_CXX_COMPILER_LAUNCHER CMAKE_CXX_FLAGS CMAKE_UNITY_BUILD TYNDALL_CUDA TYNDALL_WERROR)
   if(DEFINED ${name})
     string(APPEND settings "set(${name} [[${${name}}]] CACHE STRING \"\")\n")
   endif()
