@@ -15,7 +15,7 @@ add_executable(tyndall_core_tests
 target_link_libraries(tyndall_core_tests PRIVATE tyndall_core_fixture)
 gtest_discover_tests(tyndall_core_tests DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
-add_executable(tyndall_gpu_tests gpu_test.cpp)
+add_executable(tyndall_gpu_tests crew_test.cpp gpu_test.cpp)
 target_include_directories(tyndall_gpu_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(tyndall_gpu_tests PRIVATE tyndall_core_fixture GTest::gmock)
 gtest_discover_tests(tyndall_gpu_tests DISCOVERY_TIMEOUT 60)
