@@ -10,6 +10,7 @@
 #include <jpeglib.h>
 
 #include "io/image/codec.h"
+#include "io/image/orientation.h"
 #include "io/module.h"
 #include "tyndall/error.h"
 
@@ -17,6 +18,29 @@ namespace tyndall::io {
 namespace {
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+// An Exif segment holds a TIFF file, whose first directory is a count and then entries of twelve bytes.
+int orientation_of(const jpeg_decompress_struct& jpeg) {
+  constexpr std::string_view kExif("Exif\0\0", 6);
+  constexpr std::size_t kOrientationTag = 0x112;
+  for (const jpeg_marker_struct* marker = jpeg.marker_list; marker != nullptr; marker = marker->next) {
+    std::string_view tiff(reinterpret_cast<const char*>(marker->data), marker->data_length);
+    if (!tiff.starts_with(kExif)) continue;
+    tiff.remove_prefix(kExif.size());
+    const auto number = [&](std::size_t at, std::size_t bytes) {
+      std::size_t value = 0;
+      for (std::size_t i = 0; i < bytes && at + bytes <= tiff.size(); ++i)
+        value = 256 * value + static_cast<unsigned char>(tiff[at + (tiff[0] == 'M' ? i : bytes - 1 - i)]);
+      return value;
+    };
+    const std::size_t directory = number(4, 4);
+    for (std::size_t i = 0; i < number(directory, 2); ++i) {
+      const std::size_t entry = directory + 2 + 12 * i;
+      if (number(entry, 2) == kOrientationTag) return static_cast<int>(number(entry + 8, 2));
+    }
+  }
+  return 1;
+}
 
 class PlainReader final : public Reader {
  public:
@@ -39,7 +63,7 @@ class PlainReader final : public Reader {
   }
 
   void describe(unsigned width, unsigned height, int channels, const Encoding& encoding) {
-    const Part part{"", plain_frame(static_cast<int>(width), static_cast<int>(height)), {}};
+    const Part part{"", upright(plain_frame(static_cast<int>(width), static_cast<int>(height)), orientation_), {}};
     if (!part_.channels.empty() &&
         (part.frame.data_window != part_.frame.data_window || channels != std::ssize(part_.channels)))
       throw Error("it changed while it was being read; render again");
@@ -51,7 +75,8 @@ class PlainReader final : public Reader {
   // Two bytes of a sample have the greater first.
   void store_row(const unsigned char* row, int y, const Reading& reading) const {
     const bool wide = part_.channels.front().encoding.bits == 16;
-    for (const auto& [channel, target] : reading.slices) {
+    for (const auto& [channel, slice] : reading.slices) {
+      const MutableImageView target = as_stored(slice, orientation_);
       for (int x = 0; x < target.width; ++x) {
         const std::size_t i = x * part_.channels.size() + channel;
         *target.at(x, y) =
@@ -111,7 +136,9 @@ class PlainReader final : public Reader {
     jpeg_create_decompress(&jpeg);
     const std::unique_ptr<jpeg_decompress_struct, void (*)(j_decompress_ptr)> owner(&jpeg, jpeg_destroy_decompress);
     jpeg_stdio_src(&jpeg, file);
+    jpeg_save_markers(&jpeg, JPEG_APP0 + 1, 0xFFFF);
     jpeg_read_header(&jpeg, TRUE);
+    orientation_ = orientation_of(jpeg);
     if (jpeg.num_components > 3) throw Error("it is in CMYK; save it as RGB");
     describe(jpeg.image_width, jpeg.image_height, jpeg.num_components, {Format::jpeg, 8, false, {Curve::srgb}});
     if (reading == nullptr) return;
@@ -127,6 +154,7 @@ class PlainReader final : public Reader {
 
   std::filesystem::path path_;
   Format format_;
+  int orientation_ = 1;
   Part part_;
 };
 

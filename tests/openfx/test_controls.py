@@ -205,6 +205,16 @@ def test_a_shots_png_and_jpeg_are_read_as_the_command_line_reads_them(host, kind
         node.render()
 
 
+@pytest.mark.parametrize(("orientation", "byte_order"), [(2, "<"), (6, ">"), (8, "<")])
+def test_a_shots_jpeg_is_turned_as_its_exif_says(host, orientation, byte_order):
+    exif = PIL.Image.Exif()
+    exif.endian, exif[0x10F], exif[0x112] = byte_order, "maker", orientation
+    PIL.Image.fromarray(np.uint8(255 * PLATE[..., :3])).save("cookie.jpg", exif=exif)
+    shot = write_shot(SHOTS["light"].replace("cookie.exr", "cookie.jpg"))
+    node = Node(host, "light", Source=PLATE, Depth=DEPTH, shot_file=shot)
+    assert_lit_alike(node.render(), command_line(shot), PLATE, 1e-5)
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [

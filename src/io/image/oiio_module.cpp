@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <fstream>
 #include <limits>
@@ -18,6 +17,7 @@
 #include <system_error>
 
 #include "io/image/codec.h"
+#include "io/image/orientation.h"
 #include "io/limits.h"
 
 namespace tyndall::io {
@@ -144,22 +144,6 @@ void check_jpeg_size(const std::filesystem::path& path) {
   }
 }
 
-// By Exif's and TIFF's orientation, of which 1 is as stored.
-ImageView upright(ImageView view, int orientation) {
-  if (std::ranges::contains(std::array{2, 3, 7, 8}, orientation)) {
-    view.data = view.at(view.width - 1, 0);
-    view.pixel_stride = -view.pixel_stride;
-  }
-  if (std::ranges::contains(std::array{3, 4, 6, 7}, orientation)) {
-    view.data = view.at(0, view.height - 1);
-    view.row_stride = -view.row_stride;
-  }
-  if (orientation < 5) return view;
-  std::swap(view.width, view.height);
-  std::swap(view.pixel_stride, view.row_stride);
-  return view;
-}
-
 class OiioReader final : public Reader {
  public:
   OiioReader(const std::filesystem::path& path, Format format)
@@ -172,19 +156,14 @@ class OiioReader final : public Reader {
     const MutedStderr muted;
     check(input_->open(path.string(), spec_, config), *input_);
     if (spec_.depth > 1) throw std::runtime_error("it holds a volume");
-    const int orientation = spec_.get_int_attribute("Orientation");
-    if ((format == Format::jpeg || format == Format::tiff) && orientation <= 8) orientation_ = orientation;
+    if (format == Format::jpeg || format == Format::tiff) orientation_ = spec_.get_int_attribute("Orientation");
   }
 
   [[nodiscard]] std::vector<Part> parts() const override {
     // These formats' offsets place a scan on its source, and are not windows.
     Frame frame = plain_frame(spec_.width, spec_.height);
     if (const float aspect = spec_.get_float_attribute("PixelAspectRatio"); aspect > 0) frame.pixel_aspect = aspect;
-    if (orientation_ >= 5) {
-      const Rect turned = {0, 0, spec_.height, spec_.width};
-      frame = {turned, turned, 1 / frame.pixel_aspect};
-    }
-    Part part{"", frame, {}};
+    Part part{"", upright(frame, orientation_), {}};
     for (const std::string& name : spec_.channelnames) part.channels.push_back({name, encoding_of(spec_, format_)});
     return {part};
   }
@@ -199,8 +178,8 @@ class OiioReader final : public Reader {
     Image all(plain_frame(spec_.width, spec_.height), spec_.nchannels);
     const MutedStderr muted;
     check(input_->read_image(0, 0, 0, all.channels, OIIO::TypeFloat, all.pixels.data()), *input_);
-    const ImageView view = upright(all.view(), orientation_);
-    for (const auto& [channel, target] : reading.slices) copy_channel(view, static_cast<int>(channel), target);
+    for (const auto& [channel, target] : reading.slices)
+      copy_channel(all.view(), static_cast<int>(channel), as_stored(target, orientation_));
   }
 
  private:
