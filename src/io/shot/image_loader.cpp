@@ -17,7 +17,9 @@ ImageFile& ImageLoader::open(const std::string& key, const fs::path& path) {
   return on_behalf_of(key, [&]() -> ImageFile& {
     const std::string identity = identity_of(path);
     const auto found = std::ranges::find(files_, identity, &Open::identity);
-    return (found != files_.end() ? *found : files_.emplace_back(Open{key, identity, ImageFile(path)})).file;
+    // In an arm of ?:, GCC would destroy the half-made Open after its scope, if the file is refused.
+    if (found != files_.end()) return found->file;
+    return files_.emplace_back(Open{key, identity, ImageFile(path)}).file;
   });
 }
 
