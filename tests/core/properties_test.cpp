@@ -20,6 +20,7 @@ constexpr double kRounding = 1e-3;
 struct Case {
   unsigned seed;
   Extreme extreme;
+  bool is_vetted;  // as showing something. Later rounds may be black, or miss their blockers
 };
 
 // In each round every situation comes once, and every extreme with a sun and with a spot.
@@ -27,13 +28,13 @@ std::vector<Case> cases() {
   const char* rounds = std::getenv("TYNDALL_ROUNDS");  // NOLINT(concurrency-mt-unsafe): no thread has started.
   std::vector<Case> all;
   unsigned first = 100 * kSituations;
-  for (int round = rounds == nullptr ? 1 : std::stoi(rounds); round > 0; --round) {
-    for (unsigned i = 0; i < kSituations; ++i) all.push_back({first + i, Extreme::none});
+  for (int round = 0; round < (rounds == nullptr ? 1 : std::stoi(rounds)); ++round) {
+    for (unsigned i = 0; i < kSituations; ++i) all.push_back({first + i, Extreme::none, round == 0});
     for (unsigned i = 1; Extreme(i) <= Extreme::one_pixel; ++i) {
       first += kSituations;
       const unsigned turn = first / kSituations + i / 4;
-      all.push_back({first + turn % kSunSituations, Extreme(i)});
-      all.push_back({first + kSunSituations + turn % (kSituations - kSunSituations), Extreme(i)});
+      all.push_back({first + turn % kSunSituations, Extreme(i), round == 0});
+      all.push_back({first + kSunSituations + turn % (kSituations - kSunSituations), Extreme(i), round == 0});
     }
     first += kSituations;
   }
@@ -164,7 +165,9 @@ TEST_P(Property, MethodsAgreeWithTheReference) {
     if (!way.is_model() || way.has_triangles || way.is_reference()) return;
     const int stride = way.is_sparse() || extreme == Extreme::one_pixel ? 1 : kRayStride;
     if (!way.is(Method::march)) want = render_reference(shot.scene, stride);  // It has the slices' own.
-    EXPECT_EQ(mean(want) == 0, extreme == Extreme::clear_air) << "no other case may be black, as it would show nothing";
+    if (GetParam().is_vetted) {
+      EXPECT_EQ(mean(want) == 0, extreme == Extreme::clear_air) << "no other case may be black";
+    }
     EXPECT_TRUE(is_within_bar(thinned(render(shot).view(), stride), want.view(), shot.scene));
   });
 }
@@ -229,7 +232,7 @@ TEST_P(Property, ABlockerNeverAddsLight) {
     }
     const Picture after = render(shot);
     EXPECT_TRUE(is_within_bar(greater_of(after, before).view(), before.view(), shot.scene));
-    if (extreme == Extreme::none && way.is_model() && !way.has_triangles) {
+    if (GetParam().is_vetted && extreme == Extreme::none && way.is_model() && !way.has_triangles) {
       EXPECT_LT(mean(after), 0.99 * mean(before)) << "the bars must matter";
     }
   });
