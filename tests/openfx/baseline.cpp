@@ -1,4 +1,5 @@
 // The library alone, for speed.py to time beside the plug-in.
+#include "io/image/color.h"
 #include "io/shot.h"
 
 namespace tyndall {
@@ -34,6 +35,13 @@ extern "C" void render(int x, int y, int width, int height) {
   job.device = loaded->device;
   loaded->renderer.render(loaded->shot.scene(), loaded->shot.settings(),
                           job.device == Device::cuda ? loaded->on_card.view() : loaded->output.mutable_view(), job);
+}
+
+// What the command does besides, for an 8-bit file. The picture is encoded first, to have a signal to decode.
+extern "C" void convert() {
+  loaded->output.encoding = {io::Format::exr, 8, false, {io::Curve::srgb}};
+  io::encode_color(loaded->output, loaded->output.encoding);
+  io::decode_color(loaded->output);
 }
 
 }  // namespace tyndall

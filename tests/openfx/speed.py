@@ -16,7 +16,7 @@ import numpy as np
 from ofx_host import Host, Node, tiles_of
 from pictures import EXAMPLES, read_exr, write_exr
 
-RUNS = 4
+RUNS = 6
 WIDTH, HEIGHT = 1920, 1080
 # The effect, the example whose shot it loads, and the one whose plate and depth are enlarged.
 CASES = {
@@ -77,17 +77,15 @@ def compare(build, case, on_cuda, folder):
         node.images["Depth"].pixels[0, 0] += 1
         node.render_into(output, window)
 
-    def measure(label, tiles, dtype, new_depth=False):
+    def measure(label, tiles, dtype, new_depth=False, alone=in_library):
         output = node.blank(node.frame(), dtype=dtype)
         windows = [window for row in tiles_of(output.bounds, tiles) for window in row]
-        works = in_library, lambda window: node.render_into(output, window)
+        works = alone, lambda window: node.render_into(output, window)
         if new_depth:
             works = cast_in_library, lambda window: cast_in_host(output, window)
         runs = [[seconds(work, windows) for work in works] for _ in range(RUNS)]
-        alone, hosted = (1000 * min(each) for each in zip(*runs, strict=True))
-        print(
-            f"{case}, {label}: library {alone:.1f} ms, plug-in {hosted:.1f} ms, {hosted / alone:.2f} times", flush=True
-        )
+        bare, hosted = (1000 * min(each) for each in zip(*runs, strict=True))
+        print(f"{case}, {label}: library {bare:.1f} ms, plug-in {hosted:.1f} ms, {hosted / bare:.2f} times", flush=True)
 
     measure("whole", 1, np.float32)
     measure("four tiles", 2, np.float32)
@@ -100,6 +98,10 @@ def compare(build, case, on_cuda, folder):
     measure("half", 1, np.float16)
     node.set(**images | {"Source": np.uint8(255 * np.clip(source, 0, 1) ** 0.45)})
     measure("bytes", 1, np.uint8)
+    if not on_cuda:
+        measure(
+            "bytes, which the library converts too", 1, np.uint8, alone=lambda w: (in_library(w), library.convert())
+        )
 
 
 if __name__ == "__main__":

@@ -49,7 +49,9 @@ def light_of(random, index):
     x, z = random.uniform(-13, 13), random.uniform(-38, -5)
     target = [x + random.uniform(-3, 3), -1.6, z + random.uniform(-3, 3)]
     color = random.uniform(0.2, 1, 3).tolist()
-    return f"position = {[x, 7, z]}\ntarget = {target}\nfov = {random.uniform(15, 50)}\ncolor = {color}\nintensity = 300"
+    return (
+        f"position = {[x, 7, z]}\ntarget = {target}\nfov = {random.uniform(15, 50)}\ncolor = {color}\nintensity = 300"
+    )
 
 
 def write_shot(folder, size, lights, cuts=1, seed=1):
