@@ -16,7 +16,20 @@
 namespace tyndall::io::model {
 namespace {
 
-using Json = nlohmann::json;
+// The library would cast any number to an integer, which is undefined for most.
+template <class T, class Unused>
+struct Serializer : nlohmann::adl_serializer<T, Unused> {};
+
+template <std::integral T, class Unused>
+struct Serializer<T, Unused> : nlohmann::adl_serializer<T, Unused> {
+  static void from_json(const auto& json, T& number) {
+    if (json.is_number_float()) throw Error("it has " + json.dump() + " for an index or a count; export it again");
+    nlohmann::from_json(json, number);
+  }
+};
+
+using Json = nlohmann::basic_json<std::map, std::vector, std::string, bool, std::int64_t, std::uint64_t, double,
+                                  std::allocator, Serializer>;
 using Pointer = Json::json_pointer;
 
 constexpr double kLumensPerWatt = 683;
