@@ -168,6 +168,17 @@ std::uint64_t digest_of(const ImageView& image) {
   return sum;
 }
 
+void mix_row(const Mix& mix, const ImageView& source, const ImageView& mask, const MutableImageView& row) {
+  for (int x = 0; x < row.width; ++x) {
+    const float held = !mask.empty() && *mask.at(x, 0) > 0 ? std::min(*mask.at(x, 0), 1.F) : 0;
+    const float share = mask.empty() ? mix.share : mix.share * (mix.inverts_mask ? 1 - held : held);
+    for (int c = 0; c < 3 && share < 1; ++c) {
+      const float under = mix.over_source ? source.at(x, 0)[c] : 0;
+      row.at(x, 0)[c] = share > 0 ? under * (1 - share) + row.at(x, 0)[c] * share : under;
+    }
+  }
+}
+
 void clear_pixels(const Pixels& pixels) {
   const Rect& all = pixels.bounds;
   for (int y = all.y; y < all.y + all.height; ++y)

@@ -49,6 +49,16 @@ void copy_alpha(const ImageView& from, const MutableImageView& to);
 // Changes with any of its pixels.
 std::uint64_t digest_of(const ImageView& image);
 
+struct Mix {
+  bool blends;
+  float share;
+  bool inverts_mask;
+  bool over_source;  // or over black
+};
+
+// Takes a rendered row back toward the source, by the mix and any mask.
+void mix_row(const Mix& mix, const ImageView& source, const ImageView& mask, const MutableImageView& row);
+
 void clear_pixels(const Pixels& pixels);
 
 // Pixels of the same kind over `bounds`, in `memory`. They are not set.

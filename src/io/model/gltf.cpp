@@ -3,119 +3,35 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "io/camera/pose.h"
 #include "io/limits.h"
-#include "io/model/importer.h"
+#include "io/model/gltf_file.h"
 #include "io/text.h"
 #include "tyndall/error.h"
 
 namespace tyndall::io::model {
 namespace {
 
-// The library would cast any number to an integer, which is undefined for most.
-template <class T, class Unused>
-struct Serializer : nlohmann::adl_serializer<T, Unused> {};
-
-template <std::integral T, class Unused>
-struct Serializer<T, Unused> : nlohmann::adl_serializer<T, Unused> {
-  static void from_json(const auto& json, T& number) {
-    if (json.is_number_float()) throw Error("it has " + json.dump() + " for an index or a count; export it again");
-    nlohmann::from_json(json, number);
-  }
-};
-
-using Json = nlohmann::basic_json<std::map, std::vector, std::string, bool, std::int64_t, std::uint64_t, double,
-                                  std::allocator, Serializer>;
-using Pointer = Json::json_pointer;
-
 constexpr double kLumensPerWatt = 683;
-constexpr int kFloat = 5126;
 constexpr int kTriangles = 4;  // the modes below it are points and lines
-
-// The member at a JSON pointer, or an empty object.
-const Json& part(const Json& json, std::string_view text) {
-  static const Json none = Json::object();
-  const Pointer pointer{std::string(text)};
-  return json.contains(pointer) ? json.at(pointer) : none;
-}
-
-std::size_t size_at(const Json& json, const char* key) { return json.value(key, std::size_t{0}); }
-
-// An index may be written as 1.0, which Assimp refuses.
-void make_whole(Json& json) {
-  if (json.is_structured()) {
-    for (Json& member : json) make_whole(member);
-  }
-  if (!json.is_number_float()) return;
-  const auto number = json.get<double>();
-  if (number >= 0 && number < 1e15 && number == std::floor(number)) json = static_cast<std::uint64_t>(number);
-}
-
-std::string from_base64(std::string_view text) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string bytes;
-  unsigned bits = 0, count = 0;
-  for (const char letter : text) {
-    const std::size_t digit = kDigits.find(letter);
-    if (digit == std::string_view::npos) continue;
-    bits = bits << 6 | digit;
-    count += 6;
-    if (count < 8) continue;
-    count -= 8;
-    bytes += static_cast<char>(bits >> count);
-  }
-  return bytes;
-}
-
-template <class T>
-std::vector<double> unpack(std::string_view bytes, std::size_t count, std::size_t width, std::size_t stride,
-                           bool normalized) {
-  std::vector<double> numbers;
-  for (std::size_t i = 0; i < count; ++i) {
-    for (std::size_t j = 0; j < width; ++j) {
-      const double x = load<T>(bytes, i * std::max(stride, width * sizeof(T)) + j * sizeof(T));
-      numbers.push_back(normalized ? std::max(x / std::numeric_limits<T>::max(), -1.0) : x);
-    }
-  }
-  return numbers;
-}
 
 class Gltf {
  public:
-  Gltf(Contents& contents, std::string_view bytes) : contents_(contents) {
-    std::string_view binary;
-    if (bytes.starts_with("glTF")) {
-      // A header of 12 bytes, then the JSON and the first buffer, each after its length and its type.
-      const std::string_view whole = slice(bytes, 0, load<std::uint32_t>(bytes, 8));
-      bytes = slice(whole, 20, load<std::uint32_t>(whole, 12));
-      binary = whole.substr(std::min(whole.size(), 28 + bytes.size()));
-    }
-    check_nesting(bytes, "its JSON");
-    json_ = Json::parse(bytes);
-    make_whole(json_);
-    if (!json_.at("asset").at("version").get<std::string>().starts_with("2.")) {
-      throw Error("it is not glTF 2; export it as that");
-    }
-    for (const Json& extension : part(json_, "/extensionsRequired")) {
-      if (extension.get<std::string>().contains("meshopt")) throw Error("it needs meshopt; export it uncompressed");
-    }
-    for (const Json& buffer : part(json_, "/buffers")) read_buffer(buffer, binary);
-  }
+  Gltf(Contents& contents, std::string_view bytes) : contents_(contents), file_(contents, bytes) {}
 
   void read() {
     contents_.up = UpAxis::y;
     if (part(json_, fmt::format("/scenes/{}/nodes", size_at(json_, "scene"))).empty()) return;
-    check_accessors();
+    file_.check_accessors();
     expand_instances();
     check_nodes();
     read_animations();
     const Json geometry = for_assimp();
     const std::string text = geometry.dump();
-    Importer importer(contents_, ".gltf", text, [&](const std::string& name) { return buffers_.at(std::stoul(name)); });
+    Importer importer(contents_, ".gltf", text,
+                      [&](const std::string& name) { return file_.buffers().at(std::stoul(name)); });
     importer.add_meshes([&](const aiMaterial& material) { return surface_of(material.GetName().C_Str()); });
     for (std::size_t index = 0; index < geometry.at("nodes").size(); ++index) {
       for (const std::size_t node : importer.nodes(geometry["nodes"][index]["name"])) read_node(index, node);
@@ -127,44 +43,6 @@ class Gltf {
   }
 
  private:
-  [[nodiscard]] const Json& item(const char* list, const Json& index) const {
-    return json_.at(list).at(index.get<std::size_t>());
-  }
-
-  std::string_view decode_data(std::string_view uri) {
-    return owned_.emplace_back(from_base64(uri.substr(uri.find(',') + 1)));
-  }
-
-  void read_buffer(const Json& buffer, std::string_view bytes) {
-    std::string name = buffer.value("uri", "");
-    if (name.empty() || name.starts_with("data:")) {
-      if (!name.empty()) bytes = decode_data(name);
-      name = fmt::format("buffer {}", buffers_.size());
-    } else {
-      const auto path = find_file(contents_, name);
-      if (!path) throw Error(fmt::format("its buffer \"{}\" does not exist; put it beside the model", name));
-      contents_.add_file(*path);
-      bytes = owned_.emplace_back(read_bytes(*path));
-    }
-    const std::size_t size = size_at(buffer, "byteLength");
-    if (bytes.size() < size) {
-      throw Error(fmt::format("{} is truncated, at {} bytes of {}; export or copy it again", name, bytes.size(), size));
-    }
-    buffers_.push_back(bytes.substr(0, size));
-  }
-
-  // Memory is set aside by their counts.
-  void check_accessors() const {
-    std::size_t bytes = 0;
-    for (const std::string_view buffer : buffers_) bytes += buffer.size();
-    for (const Json& accessor : part(json_, "/accessors")) {
-      const std::size_t count = std::max(size_at(accessor, "count"), size_at(part(accessor, "/sparse"), "count"));
-      check_count(count / 3, kMostTriangles, "triangles", kFewerTriangles);
-      // With no view, it is zeros or Draco's.
-      check_claim(count, accessor.contains("bufferView") ? bytes : 64 * (bytes + 1024));
-    }
-  }
-
   // Assimp recurses through the nodes, once for each way to them.
   void check_nodes() const {
     std::vector<std::vector<std::size_t>> children;
@@ -173,58 +51,16 @@ class Gltf {
     check_tree(children);
   }
 
-  [[nodiscard]] std::string_view bytes_of(const Json& view) const {
-    return slice(buffers_.at(view.at("buffer")), size_at(view, "byteOffset"), size_at(view, "byteLength"));
-  }
-
-  // `place` names the view and the offset, and `format` the type.
-  [[nodiscard]] std::vector<double> elements(const Json& place, const Json& format, std::size_t count,
-                                             std::size_t width) const {
-    static const std::map<int, decltype(&unpack<float>)> types = {
-        {5120, unpack<std::int8_t>},   {5121, unpack<std::uint8_t>},  {5122, unpack<std::int16_t>},
-        {5123, unpack<std::uint16_t>}, {5125, unpack<std::uint32_t>}, {kFloat, unpack<float>}};
-    if (!place.contains("bufferView")) return std::vector<double>(count * width);
-    const Json& view = item("bufferViews", place["bufferView"]);
-    return types.at(format.at("componentType"))(bytes_of(view).substr(size_at(place, "byteOffset")), count, width,
-                                                size_at(view, "byteStride"), format.value("normalized", false));
-  }
-
-  [[nodiscard]] std::vector<double> numbers(const Json& index) const {
-    const Json& accessor = item("accessors", index);
-    const std::string type = accessor.at("type");
-    const std::size_t width = type.starts_with("VEC") ? std::stoul(type.substr(3, 1)) : 1;
-    std::vector<double> all = elements(accessor, accessor, accessor.at("count"), width);
-    if (!accessor.contains("sparse")) return all;
-    const Json& sparse = accessor["sparse"];
-    const std::vector<double> places = elements(sparse.at("indices"), sparse.at("indices"), sparse.at("count"), 1);
-    const std::vector<double> values = elements(sparse.at("values"), accessor, places.size(), width);
-    for (std::size_t i = 0; i < values.size(); ++i)
-      all.at(static_cast<std::size_t>(places[i / width]) * width + i % width) = values[i];
-    return all;
-  }
-
-  // Returns the index of a new accessor of plain floats.
-  std::size_t add_accessor(const std::vector<double>& values, Json type, std::size_t count) {
-    const std::vector<float> floats(values.begin(), values.end());
-    const std::size_t size = floats.size() * sizeof(float);
-    json_["bufferViews"].push_back({{"buffer", buffers_.size()}, {"byteLength", size}});
-    buffers_.emplace_back(owned_.emplace_back(reinterpret_cast<const char*>(floats.data()), size));
-    json_["accessors"].push_back({{"bufferView", json_["bufferViews"].size() - 1},
-                                  {"componentType", kFloat},
-                                  {"type", std::move(type)},
-                                  {"count", count}});
-    return json_["accessors"].size() - 1;
-  }
-
   // Those that shadows need, as plain floats.
   Json plain_attributes(const Json& attributes) {
     Json kept = Json::object();
     for (const auto& [name, index] : attributes.items()) {
       if (name.starts_with("JOINTS_")) kept[name] = index;
       if (name != "POSITION" && !name.starts_with("TEXCOORD_") && !name.starts_with("WEIGHTS_")) continue;
-      const Json accessor = item("accessors", index);
+      const Json accessor = file_.item("accessors", index);
       const bool packed = accessor.contains("sparse") || accessor.at("componentType") != kFloat;
-      kept[name] = packed ? Json(add_accessor(numbers(index), accessor.at("type"), accessor.at("count"))) : index;
+      kept[name] =
+          packed ? Json(file_.add_accessor(file_.numbers(index), accessor.at("type"), accessor.at("count"))) : index;
     }
     return kept;
   }
@@ -236,7 +72,7 @@ class Gltf {
     for (Json primitive : part(mesh, "/primitives")) {
       const Json& position = part(primitive, "/attributes/POSITION");
       if (position.empty() || primitive.value("mode", kTriangles) < kTriangles) continue;
-      if (item("accessors", primitive.value("indices", position)).at("count") < 3) continue;
+      if (file_.item("accessors", primitive.value("indices", position)).at("count") < 3) continue;
       // Assimp decodes Draco, and expects every attribute that it holds.
       if (part(primitive, "/extensions/KHR_draco_mesh_compression").empty()) {
         primitive["attributes"] = plain_attributes(primitive["attributes"]);
@@ -255,7 +91,7 @@ class Gltf {
     if (skin.contains("inverseBindMatrices")) return skin;
     std::vector<double> identities(16 * count);
     for (std::size_t i = 0; i < identities.size(); ++i) identities[i] = i % 16 % 5 == 0 ? 1 : 0;
-    return {{"joints", skin["joints"]}, {"inverseBindMatrices", add_accessor(identities, "MAT4", count)}};
+    return {{"joints", skin["joints"]}, {"inverseBindMatrices", file_.add_accessor(identities, "MAT4", count)}};
   }
 
   // Nodes have names of their own, materials and buffers are named by their indices, and no two skins share a mesh.
@@ -275,7 +111,7 @@ class Gltf {
       }
       if (!node.contains("mesh")) continue;
       const auto [known, added] = meshes.try_emplace(Json::array({node["mesh"], node.value("skin", -1)}));
-      if (Json mesh = added ? plain_mesh(item("meshes", node["mesh"]), name) : Json(); !mesh.is_null()) {
+      if (Json mesh = added ? plain_mesh(file_.item("meshes", node["mesh"]), name) : Json(); !mesh.is_null()) {
         known->second = out["meshes"].size();
         out["meshes"].push_back(std::move(mesh));
       }
@@ -284,8 +120,8 @@ class Gltf {
     for (const Json& skin : part(json_, "/skins")) out["skins"].push_back(plain_skin(skin));
     for (std::size_t i = 0; i < part(json_, "/materials").size(); ++i)
       out["materials"].push_back({{"name", fmt::format("/materials/{}", i)}});
-    for (std::size_t i = 0; i < buffers_.size(); ++i)
-      out["buffers"].push_back({{"uri", std::to_string(i)}, {"byteLength", buffers_[i].size()}});
+    for (std::size_t i = 0; i < file_.buffers().size(); ++i)
+      out["buffers"].push_back({{"uri", std::to_string(i)}, {"byteLength", file_.buffers()[i].size()}});
     for (const char* key : {"scene", "scenes", "accessors", "bufferViews", "extensionsUsed"}) {
       if (json_.contains(key)) out[key] = json_[key];
     }
@@ -298,7 +134,7 @@ class Gltf {
     for (std::size_t index = 0; index < nodes.size(); ++index) {
       const Json attributes = part(nodes[index], "/extensions/EXT_mesh_gpu_instancing/attributes");
       if (attributes.empty()) continue;
-      const std::size_t first = nodes.size(), count = item("accessors", attributes.front()).at("count");
+      const std::size_t first = nodes.size(), count = file_.item("accessors", attributes.front()).at("count");
       check_count(first + count, kMostNodes, "nodes and instances", "join some of its objects");
       for (std::size_t i = 0; i < count; ++i) {
         nodes.push_back({{"mesh", nodes[index].at("mesh")}});
@@ -306,7 +142,7 @@ class Gltf {
       }
       nodes[index].erase("mesh");
       for (const auto& [name, accessor] : attributes.items()) {
-        const std::vector<double> values = numbers(accessor);
+        const std::vector<double> values = file_.numbers(accessor);
         for (std::size_t i = 0; i < values.size(); ++i)
           nodes[first + i * count / values.size()][lower_case(name)].push_back(values[i]);
       }
@@ -344,7 +180,7 @@ class Gltf {
     Keys result{fallback};
     if (const auto found = samplers_.find(pointer); found != samplers_.end()) {
       const Json& sampler = found->second;
-      result = contents_.play({numbers(sampler.at("output")), numbers(sampler.at("input"))}, owner);
+      result = contents_.play({file_.numbers(sampler.at("output")), file_.numbers(sampler.at("input"))}, owner);
       if (sampler.value("interpolation", "") == "STEP") result.blend = Keys::Blend::step;
       if (sampler.value("interpolation", "") == "CUBICSPLINE") result.blend = Keys::Blend::cubic;
     } else if (const Json& value = part(json_, pointer); !value.empty()) {
@@ -435,16 +271,16 @@ class Gltf {
 
   void add_texture(Surface& surface, const Json& use) {
     if (use.empty()) return;
-    const Json& texture = item("textures", use.at("index"));
+    const Json& texture = file_.item("textures", use.at("index"));
     // With only WebP or KTX2 the source is in an extension, and decoding it says what to do.
     const Json& source = (texture.contains("source") ? texture : texture.at("extensions").front()).at("source");
-    const Json& image = item("images", source);
+    const Json& image = file_.item("images", source);
     surface.image = image.value("uri", "");
     if (surface.image.empty() || surface.image.starts_with("data:")) {
       std::string_view& bytes = embedded_[source];
       if (bytes.empty()) {
-        bytes =
-            surface.image.empty() ? bytes_of(item("bufferViews", image.at("bufferView"))) : decode_data(surface.image);
+        bytes = surface.image.empty() ? file_.bytes_of(file_.item("bufferViews", image.at("bufferView")))
+                                      : file_.decode_data(surface.image);
       }
       surface.embedded = bytes;
       surface.image = fmt::format("{} (image {})", image.value("name", "embedded"), source.dump());
@@ -460,16 +296,15 @@ class Gltf {
         flip;
     if (!texture.contains("sampler")) return;
     for (const int axis : {0, 1}) {
-      const int wrap = item("samplers", texture["sampler"]).value(axis == 0 ? "wrapS" : "wrapT", 0);
+      const int wrap = file_.item("samplers", texture["sampler"]).value(axis == 0 ? "wrapS" : "wrapT", 0);
       if (wrap == 33071) surface.wrap[axis] = aiTextureMapMode_Clamp;
       if (wrap == 33648) surface.wrap[axis] = aiTextureMapMode_Mirror;
     }
   }
 
   Contents& contents_;
-  Json json_;
-  std::deque<std::string> owned_;  // a deque, so that views of them stay valid
-  std::vector<std::string_view> buffers_;
+  GltfFile file_;
+  Json& json_ = file_.json();
   std::map<std::size_t, std::string_view> embedded_;  // by image
   std::map<std::string, Json> samplers_;              // by the pointer to what they drive
 };
