@@ -11,9 +11,9 @@ namespace tyndall {
 namespace {
 
 constexpr int kBandRows = 32;
-// In the time that filling a texel takes.
-constexpr double kRayCost = 80;
-constexpr double kTriangleCost = 100;
+// In the time that filling a texel takes. A ray's is that in a dense mesh.
+constexpr double kRayCost = 200;
+constexpr double kTriangleCost = 30;
 constexpr double kRowCost = 20;
 
 struct Corner {
@@ -90,11 +90,20 @@ Rect bounds_of(const Corners& corners, int width, int height) {
   return {left, top, right - left, bottom - top};
 }
 
+double volume_of(const Corners& corners) { return dot(corners[0].place, cross(corners[1].place, corners[2].place)); }
+
+// In texels, within the grid or not.
+double area_of(const Corners& corners) {
+  const auto& [a, b, c] = corners;
+  if (std::min({a.place.z, b.place.z, c.place.z}) <= 0) return kInfinity;
+  return std::abs(volume_of(corners)) / (2 * a.place.z * b.place.z * c.place.z);
+}
+
 // Each line is a function of (column, row, 1).
 class Facet {
  public:
   explicit Facet(const Corners& corners) {
-    const double volume = dot(corners[0].place, cross(corners[1].place, corners[2].place));
+    const double volume = volume_of(corners);
     is_seen_ = std::isnormal(volume);
     Double3 heights{};
     for (int k = 0; k < 3; ++k) {
@@ -178,10 +187,11 @@ bool rasterize(std::span<const Instance> instances, const RayGrid& grid, const H
     tbb::parallel_for(tbb::blocked_range<std::uint32_t>(0, mesh.triangles.size(), 1024), [&](const auto& triangles) {
       Bins& own = bins.local();
       for (std::uint32_t i = triangles.begin(); i < triangles.end() && own.cost <= budget; ++i) {
-        const Rect box = bounds_of(placings[instance].corners(mesh, i), grid.width, grid.height);
+        const Corners corners = placings[instance].corners(mesh, i);
+        const Rect box = bounds_of(corners, grid.width, grid.height);
         if (box.empty()) continue;
-        // A triangle fills a quarter of its box, or so. These are exact in any order.
-        own.cost += (0.25 * box.width + kRowCost) * box.height;
+        // Whole numbers sum to the same in any order.
+        own.cost += std::floor(std::min(1. * box.width * box.height, area_of(corners))) + kRowCost * box.height;
         for (int band = box.y / kBandRows; band * kBandRows < box.y + box.height; ++band)
           own.bands[band].push_back({instance, i, box.y, box.y + box.height});
       }

@@ -6,8 +6,10 @@
 #include <embree3/rtcore.h>
 #endif
 #include <tbb/parallel_for.h>
+#include <tbb/task_group.h>
 
 #include <algorithm>
+#include <mutex>
 #include <new>
 #include <string>
 
@@ -20,6 +22,7 @@ namespace {
 
 constexpr int kSide = 4;  // of a packet of rays
 constexpr int kPacket = kSide * kSide;
+constexpr float kFarthest = std::numeric_limits<float>::max();
 
 using Packet = std::array<float, kPacket>;
 
@@ -68,6 +71,12 @@ void copy_into(RTCGeometry geometry, RTCBufferType type, RTCFormat format, const
   if (buffer != nullptr) std::ranges::copy(items, static_cast<Item*>(buffer));
 }
 
+// An animation hides a thing by scaling it to nothing.
+bool shows(const Instance& instance) {
+  const auto axis = [&](int i) { return Pose::column(instance.matrix, i); };
+  return !instance.mesh->triangles.empty() && dot(cross(axis(0), axis(1)), axis(2)) != 0;
+}
+
 void attach(RTCGeometry geometry, RTCScene scene) {
   rtcCommitGeometry(geometry);
   rtcAttachGeometry(scene, geometry);
@@ -76,47 +85,90 @@ void attach(RTCGeometry geometry, RTCScene scene) {
 
 }  // namespace
 
+struct World::Tracer {
+  std::mutex mutex;
+  std::shared_ptr<RTCDeviceTy> device;
+};
+
+struct World::Shape {
+  explicit Shape(const Mesh& mesh) {
+    for (const auto& triangle : mesh.triangles) {
+      for (const std::uint32_t corner : triangle) {
+        for (int axis = 0; axis < 3; ++axis) {
+          low[axis] = std::min(low[axis], mesh.points[corner][axis]);
+          high[axis] = std::max(high[axis], mesh.points[corner][axis]);
+        }
+      }
+    }
+  }
+
+  std::array<float, 3> low = {kFarthest, kFarthest, kFarthest};
+  std::array<float, 3> high = {-kFarthest, -kFarthest, -kFarthest};
+  Hierarchy hierarchy;
+};
+
 World::World(std::vector<Instance> instances, std::span<const std::shared_ptr<const World>> others)
     : instances_(std::move(instances)),
       version_(next_version()),
-      device_(others.empty() ? std::shared_ptr<RTCDeviceTy>(rtcNewDevice(nullptr), rtcReleaseDevice)
-                             : others.front()->device_) {
-  check();
-  whole_ = make_hierarchy();
+      tracer_(others.empty() ? std::make_shared<Tracer>() : others.front()->tracer_) {
   for (const Instance& instance : instances_) {
     origin_ = origin_ + Pose::column(instance.matrix, 3) * (1. / static_cast<double>(instances_.size()));
-  }
-  for (const Instance& instance : instances_) {
+    if (!shows(instance)) continue;
+    shown_.push_back(instance);
     const Mesh* const mesh = instance.mesh.get();
-    if (mesh->triangles.empty()) continue;
-    Hierarchy& hierarchy = meshes_[mesh];
+    std::shared_ptr<Shape>& shape = shapes_[mesh];
     for (const auto& other : others) {
-      if (!hierarchy && other->meshes_.contains(mesh)) hierarchy = other->meshes_.at(mesh);
+      if (!shape && other->tracer_ == tracer_ && other->shapes_.contains(mesh)) shape = other->shapes_.at(mesh);
     }
-    if (!hierarchy) hierarchy = build(*mesh);
-    add(instance, hierarchy.get());
+    if (!shape) shape = std::make_shared<Shape>(*mesh);
+    for (const float x : {shape->low[0], shape->high[0]}) {
+      for (const float y : {shape->low[1], shape->high[1]}) {
+        for (const float z : {shape->low[2], shape->high[2]}) corners_.push_back(instance.in_world({x, y, z}));
+      }
+    }
   }
-  rtcCommitScene(whole_.get());
+}
+
+void World::prepare_for_rays() const {
+  const std::scoped_lock lock(tracer_->mutex);
+  if (whole_) return;
+  if (!tracer_->device) tracer_->device = {rtcNewDevice(nullptr), rtcReleaseDevice};
   check();
+  const Hierarchy whole = make_hierarchy();
+  for (const Instance& instance : shown_) {
+    Hierarchy& hierarchy = shapes_.at(instance.mesh.get())->hierarchy;
+    if (!hierarchy) hierarchy = build(*instance.mesh);
+    const auto axis = [&](int i) { return Pose::column(instance.matrix, i); };
+    const std::array columns = {single(axis(0)), single(axis(1)), single(axis(2)), single(axis(3) - origin_)};
+    RTCGeometry geometry = rtcNewGeometry(tracer_->device.get(), RTC_GEOMETRY_TYPE_INSTANCE);
+    rtcSetGeometryInstancedScene(geometry, hierarchy.get());
+    rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, columns.data());
+    attach(geometry, whole.get());
+  }
+  rtcCommitScene(whole.get());
+  check();
+  whole_ = whole;
 }
 
 void World::check() const {
-  const RTCError fault = rtcGetDeviceError(device_.get());
+  const RTCError fault = rtcGetDeviceError(tracer_->device.get());
   if (fault == RTC_ERROR_OUT_OF_MEMORY) throw std::bad_alloc();
   if (fault != RTC_ERROR_NONE)
     throw Error("Embree cannot trace the meshes; its error code is " + std::to_string(fault));
+  // What was built then may be half done, and must not be kept.
+  if (tbb::is_current_task_group_canceling()) throw Error("casting the shadows was cancelled");
 }
 
 // Robust, or light would leak between triangles.
 World::Hierarchy World::make_hierarchy() const {
-  Hierarchy hierarchy(rtcNewScene(device_.get()), rtcReleaseScene);
+  Hierarchy hierarchy(rtcNewScene(tracer_->device.get()), rtcReleaseScene);
   rtcSetSceneFlags(hierarchy.get(), RTC_SCENE_FLAG_ROBUST);
   return hierarchy;
 }
 
 World::Hierarchy World::build(const Mesh& mesh) const {
   Hierarchy hierarchy = make_hierarchy();
-  RTCGeometry geometry = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
+  RTCGeometry geometry = rtcNewGeometry(tracer_->device.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
   copy_into(geometry, RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, mesh.points);
   copy_into(geometry, RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3, mesh.triangles);
   if (mesh.cutout) {
@@ -127,25 +179,6 @@ World::Hierarchy World::build(const Mesh& mesh) const {
   rtcCommitScene(hierarchy.get());
   check();
   return hierarchy;
-}
-
-void World::add(const Instance& instance, RTCSceneTy* hierarchy) {
-  const auto axis = [&](int i) { return Pose::column(instance.matrix, i); };
-  // An animation hides a thing by scaling it to nothing.
-  if (dot(cross(axis(0), axis(1)), axis(2)) == 0) return;
-  const std::array columns = {single(axis(0)), single(axis(1)), single(axis(2)), single(axis(3) - origin_)};
-  RTCGeometry geometry = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_INSTANCE);
-  rtcSetGeometryInstancedScene(geometry, hierarchy);
-  rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, columns.data());
-  attach(geometry, whole_.get());
-
-  RTCBounds box;
-  rtcGetSceneBounds(hierarchy, &box);
-  for (const float x : {box.lower_x, box.upper_x}) {
-    for (const float y : {box.lower_y, box.upper_y}) {
-      for (const float z : {box.lower_z, box.upper_z}) corners_.push_back(instance.in_world({x, y, z}));
-    }
-  }
 }
 
 void World::trace_packet(const RayGrid& grid, const HalfSpace& start, int left, int top,
@@ -174,11 +207,12 @@ void World::trace_packet(const RayGrid& grid, const HalfSpace& start, int left, 
 }
 
 void World::trace(const RayGrid& grid, const HalfSpace& start, const MutableImageView& depth) const {
+  prepare_for_rays();
   for_each_packet(depth, [&](int left, int top, Packet& depths) { trace_packet(grid, start, left, top, depths); });
 }
 
 void World::cast(const RayGrid& grid, const HalfSpace& start, const MutableImageView& depth) const {
-  if (!rasterize(instances_, grid, start, depth)) trace(grid, start, depth);
+  if (!rasterize(shown_, grid, start, depth)) trace(grid, start, depth);
 }
 
 }  // namespace tyndall

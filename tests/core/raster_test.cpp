@@ -73,7 +73,7 @@ TEST(Raster, LeavesNoGapWhereEdgesPassThroughTexels) {
 
 TEST(Raster, LeavesCrowdsAndPilesToRays) {
   const RayGrid grid = grid_from({0, 0, 0}, {0, 0, -1}, false);
-  const Set crowd{{}, std::vector<Ball>(20, {{0, 0, -5}, 1}), {}};
+  const Set crowd{{}, std::vector<Ball>(60, {{0, 0, -5}, 1}), {}};
   const Set pile{std::vector<Box>(200, {{-9, -9, -3}, {9, 9, -2}}), {}, {}};
   for (const Set& set : {crowd, pile}) {
     const World world(casters_of(set).meshes, {});
