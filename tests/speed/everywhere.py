@@ -1,7 +1,7 @@
 """Times each method through each interface on the arcade, and shows how time and memory grow. It is no test.
 
-Times are in milliseconds. But for the command's, they are of the light pass, with files read and shadows cast, and but
-for C++'s, a key changes before each render, as when a slider is dragged.
+Times are in milliseconds. But for the command's, they are of the light pass, with files read and shadows cast. In
+Python and the viewer, a key changes before each render, as when a slider is dragged.
 """
 
 import argparse
