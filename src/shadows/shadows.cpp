@@ -139,24 +139,19 @@ SharedWorld Shadows::world_of(const std::vector<Instance>& instances) {
   return world;
 }
 
-SharedWorld Shadows::relief(const Viewpoint& view, const DepthMap& map, const Frustum& frustum, int columns,
-                            double thickness) {
-  const std::vector<double> key = (Key() << map << frustum << columns << thickness).numbers;
-  if (used_.reliefs.contains(key)) return used_.reliefs[key];
-  const SharedWorld world =
-      cache_.reliefs.contains(key)
-          ? cache_.reliefs[key]
-          : std::make_shared<World>(std::vector{relief_of(view, columns, thickness)}, known_worlds());
-  return used_.reliefs[key] = world;
+template <class Value, class Make>
+const std::shared_ptr<const Value>& Shadows::fetch(Kept<Value> ShadowCache::* kind, const std::vector<double>& key,
+                                                   Make make) {
+  Kept<Value>& used = used_.*kind;
+  const Kept<Value>& last = cache_.*kind;
+  if (!used.contains(key)) used.emplace(key, last.contains(key) ? last.at(key) : std::make_shared<const Value>(make()));
+  return used.at(key);
 }
 
-template <class Make>
-const std::vector<MapLayer>& Shadows::fetch(const std::vector<double>& key, Make make) {
-  if (!used_.maps.contains(key)) {
-    used_.maps.emplace(
-        key, cache_.maps.contains(key) ? cache_.maps[key] : std::make_shared<const std::vector<MapLayer>>(make()));
-  }
-  return *used_.maps[key];
+SharedWorld Shadows::relief(const Viewpoint& view, const DepthMap& map, const Frustum& frustum, int columns,
+                            double thickness) {
+  return fetch(&ShadowCache::reliefs, (Key() << map << frustum << columns << thickness).numbers,
+               [&] { return World({relief_of(view, columns, thickness)}, known_worlds()); });
 }
 
 ImageView Shadows::camera_depth(const Scene& scene, const Casters& casters, const std::optional<HalfSpace>& ground) {
@@ -178,16 +173,14 @@ ImageView Shadows::camera_depth(const Scene& scene, const Casters& casters, cons
     hold_out_cards(grid, casters.cards, depth);
     return layers;
   };
-  return fetch(key.numbers, make).front().depth.view();
+  return fetch(&ShadowCache::maps, key.numbers, make)->front().depth.view();
 }
 
 std::shared_ptr<const SoftHoldout> Shadows::hold_out(const Scene& scene, const std::vector<Card>& mattes) {
   const DepthMap& depth = scene.plate.depth;
   const std::vector<double> key =
       (Key() << frustum_of_pixels(scene) << depth << depth.image.width << depth.image.height << mattes).numbers;
-  return used_.holdouts[key] = cache_.holdouts.contains(key)
-                                   ? cache_.holdouts[key]
-                                   : std::make_shared<SoftHoldout>(hold_out_softly(scene, mattes));
+  return fetch(&ShadowCache::holdouts, key, [&] { return hold_out_softly(scene, mattes); });
 }
 
 void Shadows::add_zones(const Light& face, const Plan& plan, const Blockers& blockers, std::vector<Zone>& zones) {
@@ -220,7 +213,7 @@ void Shadows::add_zones(const Light& face, const Plan& plan, const Blockers& blo
     return layers;
   };
 
-  for (const MapLayer& layer : fetch(key.numbers, make)) {
+  for (const MapLayer& layer : *fetch(&ShadowCache::maps, key.numbers, make)) {
     Zone& zone = zones.emplace_back(plan.zone);
     zone.depth = layer.depth.view();
     zone.filter = layer.filter.view();

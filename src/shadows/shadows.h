@@ -15,12 +15,16 @@ namespace tyndall {
 
 using SharedLayers = std::shared_ptr<const std::vector<MapLayer>>;
 
-// What the last frame made, by all that it was made from. Use each from one thread at a time.
+// Each by all that it was made from.
+template <class Value>
+using Kept = std::map<std::vector<double>, std::shared_ptr<const Value>>;
+
+// What the last frame made. Use each from one thread at a time.
 struct ShadowCache {
-  std::map<std::vector<double>, SharedLayers> maps;
-  std::map<std::vector<double>, std::shared_ptr<const World>> reliefs;
+  Kept<std::vector<MapLayer>> maps;
+  Kept<World> reliefs;
   std::vector<std::shared_ptr<const World>> worlds;
-  std::map<std::vector<double>, std::shared_ptr<const SoftHoldout>> holdouts;
+  Kept<SoftHoldout> holdouts;
 };
 
 // Takes out the meshes that have no cutout, and returns their triangles.
@@ -51,8 +55,9 @@ class Shadows {
   std::shared_ptr<const World> relief(const Viewpoint& view, const DepthMap& map, const Frustum& frustum, int columns,
                                       double thickness);
   [[nodiscard]] std::vector<std::shared_ptr<const World>> known_worlds() const;
-  template <class Make>
-  const std::vector<MapLayer>& fetch(const std::vector<double>& key, Make make);
+  // This frame's, or the last one's, or else a new one.
+  template <class Value, class Make>
+  const std::shared_ptr<const Value>& fetch(Kept<Value> ShadowCache::* kind, const std::vector<double>& key, Make make);
   void add_zones(const Light& face, const Plan& plan, const Blockers& blockers, std::vector<Zone>& zones);
 
   ShadowCache& cache_;

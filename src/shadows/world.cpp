@@ -118,7 +118,7 @@ World::World(std::vector<Instance> instances, std::span<const std::shared_ptr<co
     const Mesh* const mesh = instance.mesh.get();
     std::shared_ptr<Shape>& shape = shapes_[mesh];
     for (const auto& other : others) {
-      if (!shape && other->tracer_ == tracer_ && other->shapes_.contains(mesh)) shape = other->shapes_.at(mesh);
+      if (!shape && other->shapes_.contains(mesh)) shape = other->shapes_.at(mesh);
     }
     if (!shape) shape = std::make_shared<Shape>(*mesh);
     for (const float x : {shape->low[0], shape->high[0]}) {
